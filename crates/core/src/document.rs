@@ -1,0 +1,303 @@
+//! The document type that every reader produces and every later stage consumes.
+
+use std::ops::Range;
+
+use crate::{Joint, Offsets, Pmid, SemanticType, Word};
+
+/// A citation or any other text, with its words and the spans that were mapped to concepts.
+///
+/// Everything lives in a few flat buffers, so a [cleared](Self::clear) document is filled again without
+/// allocating. Fill it a sentence at a time: text, words, then each span followed by its senses.
+///
+/// ```
+/// use sensemill_core::{Document, SemanticType};
+///
+/// let mut document = Document::default();
+/// document.push_text("She caught a cold.");
+/// document.push_words(0..document.text().len());
+/// document.push_span([3], false);
+/// document.push_sense("C0009443", "Common Cold", [SemanticType::new("dsyn")?]);
+/// document.push_sense("C0009264", "Cold Temperature", [SemanticType::new("npop")?]);
+/// document.end_sentence();
+/// assert_eq!(&document.text()[document.place(&document.spans()[0])], "cold");
+/// # Ok::<(), sensemill_core::TooManyTypes>(())
+/// ```
+#[derive(Clone, Debug, Default)]
+pub struct Document {
+    /// What the input calls it.
+    pub id: String,
+    /// Set when the id is a PMID.
+    pub pmid: Option<Pmid>,
+    /// PubMed's version of the citation, less one: 0 for all but a few.
+    pub revision: u32,
+    /// How many phrases the mapper cut it into, if it has such a notion.
+    pub phrases: u32,
+    /// Whether the input chose the spans to disambiguate. Those have a [`Span::mention`].
+    pub has_given_mentions: bool,
+    text: String,
+    origins: Vec<(u32, u64)>,
+    strings: String,
+    words: Vec<Word>,
+    sentences: Vec<Sentence>,
+    spans: Vec<Span>,
+    span_words: Vec<u32>,
+    senses: Vec<StoredSense>,
+    types: Vec<SemanticType>,
+    short_forms: Vec<[Range<u32>; 2]>,
+}
+
+/// A sentence, which MetaMap calls an utterance.
+#[derive(Clone, Debug, Default)]
+pub struct Sentence {
+    /// Its part of [`Document::words`].
+    pub words: Range<usize>,
+    /// Its part of [`Document::spans`].
+    pub spans: Range<usize>,
+}
+
+/// Words of one sentence that were mapped, with every candidate sense. Spans may overlap and have gaps.
+#[derive(Clone, Debug)]
+pub struct Span {
+    words: Range<u32>,
+    senses: Range<u32>,
+    /// Whether every reading of the text gives exactly these words the same concept.
+    pub is_unambiguous: bool,
+    /// The reader's own number for it, such as its place among the mentions that the input gave.
+    pub mention: Option<u32>,
+}
+
+/// A concept that a span may mean.
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize)]
+pub struct Sense<'a> {
+    /// A CUI, or whatever identifies a concept in the user's vocabulary.
+    pub cui: &'a str,
+    /// The preferred name, or nothing.
+    pub name: &'a str,
+    /// Its semantic types, each once.
+    pub types: &'a [SemanticType],
+}
+
+#[derive(Clone, Debug)]
+struct StoredSense {
+    cui: Range<u32>,
+    name: Range<u32>,
+    types: Range<u32>,
+}
+
+/// A short form that the document defines, as in "acute coronary syndrome (ACS)".
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct ShortForm<'a> {
+    /// "ACS".
+    pub short: &'a str,
+    /// "acute coronary syndrome".
+    pub long: &'a str,
+}
+
+#[inline]
+fn wide(range: &Range<u32>) -> Range<usize> {
+    range.start as usize..range.end as usize
+}
+
+#[inline]
+fn narrow(range: Range<usize>) -> Range<u32> {
+    range.start as u32..range.end as u32
+}
+
+/// Reading.
+impl Document {
+    /// Readers refuse longer text, which keeps every offset within 32 bits.
+    pub const MAX_TEXT: usize = 64 << 20;
+
+    /// The text as written.
+    #[inline]
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
+    /// Turns byte positions in [`text`](Self::text) into the offsets that users see.
+    pub fn offsets(&self) -> Offsets<'_> {
+        Offsets::new(&self.text, &self.origins)
+    }
+
+    /// Every word, in order.
+    #[inline]
+    pub fn words(&self) -> &[Word] {
+        &self.words
+    }
+
+    /// A word as written.
+    #[inline]
+    pub fn spelling(&self, word: &Word) -> &str {
+        if word.spelling.is_empty() { &self.text[word.place()] } else { &self.strings[wide(&word.spelling)] }
+    }
+
+    /// Every sentence, in order.
+    #[inline]
+    pub fn sentences(&self) -> &[Sentence] {
+        &self.sentences
+    }
+
+    /// Every span, ordered by first word and then longest first.
+    #[inline]
+    pub fn spans(&self) -> &[Span] {
+        &self.spans
+    }
+
+    /// The indexes of the spans to disambiguate: the given mentions, or else the ambiguous spans.
+    pub fn questions(&self) -> impl Iterator<Item = usize> {
+        let is_question = |span: &Span| match self.has_given_mentions {
+            true => span.mention.is_some(),
+            false => !span.is_unambiguous,
+        };
+        (0..self.spans.len()).filter(move |&index| is_question(&self.spans[index]))
+    }
+
+    /// The indexes of a span's words: at least one, ascending.
+    #[inline]
+    pub fn words_of(&self, span: &Span) -> &[u32] {
+        &self.span_words[wide(&span.words)]
+    }
+
+    /// The bytes of the text from a span's first word to its last.
+    pub fn place(&self, span: &Span) -> Range<usize> {
+        let places = self.words_of(span).iter().map(|&word| self.words[word as usize].place());
+        places.reduce(|all, next| all.start.min(next.start)..all.end.max(next.end)).unwrap_or_default()
+    }
+
+    /// A span's candidates, in the input's order.
+    #[inline]
+    pub fn senses(&self, span: &Span) -> impl ExactSizeIterator<Item = Sense<'_>> + Clone + use<'_> {
+        self.senses[wide(&span.senses)].iter().map(|sense| Sense {
+            cui: &self.strings[wide(&sense.cui)],
+            name: &self.strings[wide(&sense.name)],
+            types: &self.types[wide(&sense.types)],
+        })
+    }
+
+    /// The types that a span trains: those of its one sense if it is unambiguous, and otherwise none.
+    #[inline]
+    pub fn certain_types(&self, span: &Span) -> &[SemanticType] {
+        match self.senses[wide(&span.senses)].first() {
+            Some(sense) if span.is_unambiguous => &self.types[wide(&sense.types)],
+            _ => &[],
+        }
+    }
+
+    /// The short forms that the document defines.
+    pub fn short_forms(&self) -> impl ExactSizeIterator<Item = ShortForm<'_>> {
+        let string = |range| &self.strings[wide(range)];
+        self.short_forms
+            .iter()
+            .map(move |[short, long]| ShortForm { short: string(short), long: string(long) })
+    }
+}
+
+/// Filling.
+impl Document {
+    /// Empties the document and keeps its buffers.
+    pub fn clear(&mut self) {
+        (self.pmid, self.revision, self.phrases, self.has_given_mentions) = (None, 0, 0, false);
+        self.id.clear();
+        self.text.clear();
+        self.origins.clear();
+        self.strings.clear();
+        self.words.clear();
+        self.sentences.clear();
+        self.spans.clear();
+        self.span_words.clear();
+        self.senses.clear();
+        self.types.clear();
+        self.short_forms.clear();
+    }
+
+    /// Appends to the text.
+    #[inline]
+    pub fn push_text(&mut self, text: &str) {
+        self.text.push_str(text);
+    }
+
+    /// Says that the text appended next stands at `offset` in a source that holds more than the text.
+    pub fn set_origin(&mut self, offset: u64) {
+        self.origins.push((self.text.len() as u32, offset));
+    }
+
+    /// Adds the word at these bytes of the text.
+    #[inline]
+    pub fn push_word(&mut self, place: Range<usize>) {
+        let previous = self.words[self.open_sentence().words.start..].last();
+        let joint =
+            previous.map_or(Joint::Blank, |word| Joint::between(&self.text, word.place().end, place.start));
+        self.words.push(Word { place: narrow(place), spelling: 0..0, joint });
+    }
+
+    /// Adds every word in these bytes of the text.
+    pub fn push_words(&mut self, place: Range<usize>) {
+        let mut previous = self.words[self.open_sentence().words.start..].last().map(|word| word.place().end);
+        for word in crate::words(&self.text[place.clone()]) {
+            let word = place.start + word.start..place.start + word.end;
+            let joint = previous.replace(word.end).map(|end| Joint::between(&self.text, end, word.start));
+            self.words.push(Word { place: narrow(word), spelling: 0..0, joint: joint.unwrap_or_default() });
+        }
+    }
+
+    /// Adds a word that is not in the text, such as part of the long form of the short form at `place`.
+    pub fn push_implied_word(&mut self, spelling: &str, joint: Joint, place: Range<usize>) {
+        let spelling = self.push_string(spelling);
+        self.words.push(Word { place: narrow(place), spelling, joint });
+    }
+
+    /// Starts a span over these words of the open sentence: at least one, ascending.
+    #[inline]
+    pub fn push_span(&mut self, words: impl IntoIterator<Item = u32>, is_unambiguous: bool) -> &mut Span {
+        let start = self.span_words.len();
+        self.span_words.extend(words);
+        debug_assert!(self.span_words[start..].is_sorted_by(|a, b| a < b) && start < self.span_words.len());
+        let (words, senses) =
+            (narrow(start..self.span_words.len()), narrow(self.senses.len()..self.senses.len()));
+        self.spans.push(Span { words, senses, is_unambiguous, mention: None });
+        self.spans.last_mut().expect("a span was just pushed")
+    }
+
+    /// Adds a candidate to the span that was started last.
+    #[inline]
+    pub fn push_sense(&mut self, cui: &str, name: &str, types: impl IntoIterator<Item = SemanticType>) {
+        let start = self.types.len();
+        for semantic_type in types {
+            if !self.types[start..].contains(&semantic_type) {
+                self.types.push(semantic_type);
+            }
+        }
+        let (cui, name) = (self.push_string(cui), self.push_string(name));
+        self.senses.push(StoredSense { cui, name, types: narrow(start..self.types.len()) });
+        self.spans.last_mut().expect("a span is started before its senses").senses.end += 1;
+    }
+
+    /// Records a definition of a short form.
+    pub fn push_short_form(&mut self, short: &str, long: &str) {
+        let pair = [self.push_string(short), self.push_string(long)];
+        self.short_forms.push(pair);
+    }
+
+    /// The words and spans added since the last sentence ended.
+    #[inline]
+    pub fn open_sentence(&self) -> Sentence {
+        let (words, spans) = self.sentences.last().map_or((0, 0), |last| (last.words.end, last.spans.end));
+        Sentence { words: words..self.words.len(), spans: spans..self.spans.len() }
+    }
+
+    /// Closes the open sentence and puts its spans in order.
+    pub fn end_sentence(&mut self) {
+        let sentence = self.open_sentence();
+        let span_words = &self.span_words;
+        self.spans[sentence.spans.clone()]
+            .sort_by_key(|span| (span_words[span.words.start as usize], std::cmp::Reverse(span.words.len())));
+        self.sentences.push(sentence);
+    }
+
+    #[inline]
+    fn push_string(&mut self, string: &str) -> Range<u32> {
+        let start = self.strings.len();
+        self.strings.push_str(string);
+        narrow(start..self.strings.len())
+    }
+}

@@ -1,0 +1,26 @@
+//! Files, apart from what they mean.
+//!
+//! - [`input`] opens what users give: plain, gzip or zstd.
+//! - [`AtomicFile`] appears whole or not at all.
+//! - [`FileWriter`] lays out checksummed blocks under an rkyv root, for [`MappedFile`] or [`BlockFile`] to read.
+//! - [`Table`] looks up names in such a file.
+//! - [`Sorter`] and [`Runs`] order more records than memory holds.
+
+mod atomic;
+mod block;
+pub mod bytes;
+mod container;
+pub mod input;
+pub mod interrupt;
+mod merge;
+mod run;
+mod sorter;
+mod table;
+
+pub use atomic::{AtomicFile, read_json, sha256_of, write_json};
+pub use block::{Block, BlockFile};
+pub use container::{FileKind, FileWriter, MappedFile, Root};
+pub use merge::{Merge, OpenRuns, Runs, Workspace};
+pub use run::{Run, RunIndex, RunWriter};
+pub use sorter::Sorter;
+pub use table::{Table, TableIndex, TableWriter};
