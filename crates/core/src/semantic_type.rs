@@ -1,7 +1,7 @@
 //! Semantic types: those of the Semantic Network, and any others that the input names.
 
 use std::fmt;
-use std::sync::{PoisonError, RwLock};
+use std::sync::OnceLock;
 
 use crate::type_table::NETWORK;
 
@@ -19,7 +19,13 @@ pub struct TooManyTypes;
 
 const MAX_NAME: usize = 200;
 
-static OTHERS: RwLock<Vec<&'static str>> = RwLock::new(Vec::new());
+/// The names of types outside the network, filled from the front and read without a lock.
+static OTHERS: [OnceLock<String>; SemanticType::LIMIT - SemanticType::IN_NETWORK] =
+    [const { OnceLock::new() }; _];
+
+fn others() -> impl Iterator<Item = &'static String> {
+    OTHERS.iter().map_while(OnceLock::get)
+}
 
 impl SemanticType {
     /// How many types the Semantic Network has had. They have the lowest indexes.
@@ -35,11 +41,10 @@ impl SemanticType {
 
     /// Like [`new`](Self::new), but never makes a type: for input that should not use up the limit.
     pub fn find(name: &str) -> Option<Self> {
-        let others = OTHERS.read().unwrap_or_else(PoisonError::into_inner);
         let in_network = |(tui, abbreviation, full, _): &(&str, &str, &str, &str)| {
             [tui, abbreviation, full].iter().any(|spelling| spelling.eq_ignore_ascii_case(name))
         };
-        let other = others.iter().position(|other| *other == name).map(|at| Self::IN_NETWORK + at);
+        let other = others().position(|other| other == name).map(|at| Self::IN_NETWORK + at);
         other.or_else(|| NETWORK.iter().position(in_network)).map(|index| Self(index as u16))
     }
 
@@ -62,15 +67,16 @@ impl SemanticType {
         if let Some(found) = Self::find(name) {
             return Ok(found);
         }
-        let mut others = OTHERS.write().unwrap_or_else(PoisonError::into_inner);
-        let at = others.iter().position(|other| *other == name).unwrap_or(others.len());
-        if Self::IN_NETWORK + at >= Self::LIMIT || name.len() > MAX_NAME {
-            return Err(TooManyTypes);
-        }
-        if at == others.len() {
-            others.push(name.to_owned().leak());
-        }
-        Ok(Self((Self::IN_NETWORK + at) as u16))
+        let claims =
+            |slot: &OnceLock<String>| name.len() <= MAX_NAME && slot.get_or_init(|| name.into()) == name;
+        OTHERS.iter().position(claims).map(|at| Self((Self::IN_NETWORK + at) as u16)).ok_or(TooManyTypes)
+    }
+
+    /// The type with this [`index`](Self::index), if there is one yet.
+    #[inline]
+    pub fn from_index(index: usize) -> Option<Self> {
+        let exists = index < Self::IN_NETWORK || OTHERS.get(index - Self::IN_NETWORK)?.get().is_some();
+        exists.then_some(Self(index as u16))
     }
 
     /// A small number for indexing dense tables.
@@ -83,7 +89,7 @@ impl SemanticType {
     pub fn abbreviation(self) -> &'static str {
         match NETWORK.get(self.index()) {
             Some(row) => row.1,
-            None => OTHERS.read().unwrap_or_else(PoisonError::into_inner)[self.index() - Self::IN_NETWORK],
+            None => OTHERS[self.index() - Self::IN_NETWORK].get().map_or("", String::as_str),
         }
     }
 
@@ -147,7 +153,7 @@ pub struct TypeCodes {
 impl TypeCodes {
     /// The list to store beside types that were written by their [`index`](SemanticType::index).
     pub fn others_so_far() -> Vec<String> {
-        OTHERS.read().unwrap_or_else(PoisonError::into_inner).iter().map(|&name| name.into()).collect()
+        others().cloned().collect()
     }
 
     /// The numbering of a file that stores `others`.

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use sensemill_core::{Error, IoContext, Result};
-use xxhash_rust::xxh3::xxh3_64;
+use xxhash_rust::xxh3::{Xxh3Default, xxh3_64};
 use zstd::bulk::{Compressor, Decompressor};
 
 use crate::interrupt;
@@ -129,6 +129,17 @@ impl BlockFile {
             out.reserve_exact(size.ok_or_else(|| self.malformed())? as usize);
             decompressor.decompress_to_buffer(packed, out).map(drop).map_err(|_| self.malformed())
         })
+    }
+
+    /// Everything in the file so far, as one block, so that a single check can cover it.
+    pub fn whole(&self) -> Result<Block> {
+        let (length, mut hasher, mut bytes) = (self.size(), Xxh3Default::new(), Vec::new());
+        for offset in (0..length).step_by(1 << 18) {
+            bytes.resize((length - offset).min(1 << 18) as usize, 0);
+            self.read_at(offset, &mut bytes)?;
+            hasher.update(&bytes);
+        }
+        Ok(Block { offset: 0, length, checksum: hasher.digest() })
     }
 
     /// The error for a block that passes its checksum and still does not hold what it should.

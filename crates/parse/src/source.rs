@@ -1,0 +1,175 @@
+//! One input, inflated and cut into chunks of whole records.
+
+use std::io::{self, Read};
+use std::path::Path;
+use std::sync::Arc;
+
+use sensemill_core::{Document, Error, IoContext, Result};
+use sensemill_disk::{input, interrupt};
+
+use crate::{Batch, Format, ReadOptions, Reader};
+
+const HEAD_BYTES: u64 = 64 << 10;
+/// A chunk and its documents should stay in a core's own cache.
+const CHUNK_MEMORY: usize = 1 << 20;
+
+/// Whole records of one input.
+#[derive(Default)]
+pub struct Chunk {
+    buffer: Vec<u8>,
+    length: usize,
+    origin: Option<(Arc<Path>, Arc<dyn Reader>)>,
+    /// The number of the line that it starts on, from 1.
+    pub first_line: u64,
+    /// Whether it starts the input.
+    pub is_first: bool,
+    /// Whether it ends the input.
+    pub is_last: bool,
+}
+
+impl Chunk {
+    /// Its content.
+    pub fn bytes(&self) -> &[u8] {
+        &self.buffer[..self.length]
+    }
+
+    /// The input that it is part of.
+    pub fn path(&self) -> &Path {
+        self.origin.as_ref().map_or(Path::new(""), |origin| &origin.0)
+    }
+
+    /// Whether a long record has made it much larger than chunks usually are.
+    pub(crate) fn is_oversized(&self) -> bool {
+        self.origin.as_ref().is_some_and(|origin| self.buffer.len() * origin.1.expansion() > CHUNK_MEMORY)
+    }
+
+    /// Replaces the batch's content with this chunk's records.
+    pub fn parse(&self, batch: &mut Batch) -> Result<()> {
+        batch.clear();
+        self.origin.as_ref().map_or(Ok(()), |origin| origin.1.parse(self, batch))
+    }
+}
+
+/// An open input of a known format.
+pub struct Source<'a> {
+    path: Arc<Path>,
+    format: Format,
+    reader: Arc<dyn Reader>,
+    content: Box<dyn Read + 'a>,
+    /// The start of the record that the last chunk stopped before.
+    carried: Vec<u8>,
+    max_record: usize,
+    next_line: u64,
+    chunks: u64,
+    is_finished: bool,
+}
+
+impl<'a> Source<'a> {
+    /// Opens a file, or standard input for `-`.
+    pub fn open(path: &Path, options: &ReadOptions) -> Result<Self> {
+        Self::new(path, input::open_raw(path)?, options)
+    }
+
+    /// Reads `raw`, which may be compressed. `path` is what errors call it.
+    pub fn new(path: &Path, raw: impl Read + 'a, options: &ReadOptions) -> Result<Self> {
+        let (content, head) = open_with_head(path, raw)?;
+        let format = Format::detect(&head, path)?;
+        let reader = format.reader(options, path)?;
+        let (path, max_record) = (path.into(), Document::MAX_TEXT);
+        Ok(Self {
+            path,
+            format,
+            reader,
+            content,
+            carried: head,
+            max_record,
+            next_line: 1,
+            chunks: 0,
+            is_finished: false,
+        })
+    }
+
+    /// Whether the file at `path` is in any supported format.
+    pub(crate) fn recognises(path: &Path) -> bool {
+        let head = input::open_raw(path).and_then(|raw| open_with_head(path, raw));
+        head.is_ok_and(|(_, head)| Format::detect(&head, path).is_ok())
+    }
+
+    /// Its format.
+    pub fn format(&self) -> Format {
+        self.format
+    }
+
+    /// Refuses a record that would take more than `memory` bytes to parse.
+    pub fn limit_memory(&mut self, memory: usize) {
+        self.max_record = self.max_record.min(memory / (1 + self.reader.expansion()));
+    }
+
+    /// Fills `chunk` with the next records. Gives false at the end of the input.
+    pub fn next_chunk(&mut self, chunk: &mut Chunk) -> Result<bool> {
+        if self.is_finished {
+            return Ok(false);
+        }
+        let mut filled = self.carried.len();
+        let mut wanted = (CHUNK_MEMORY / (1 + self.reader.expansion())).max(filled + filled / 2);
+        chunk.buffer.resize(wanted, 0);
+        chunk.buffer.shrink_to(2 * wanted);
+        chunk.buffer[..filled].copy_from_slice(&self.carried);
+        chunk.length = loop {
+            interrupt::check()?;
+            while filled < wanted && !self.is_finished {
+                match self.content.read(&mut chunk.buffer[filled..]) {
+                    Ok(length) => (filled, self.is_finished) = (filled + length, length == 0),
+                    Err(error) if error.kind() == io::ErrorKind::Interrupted => interrupt::check()?,
+                    Err(error) => return Err(unreadable(&self.path, error)),
+                }
+            }
+            if self.is_finished {
+                break filled;
+            }
+            match self.reader.cut(&chunk.buffer[..filled]) {
+                Some(cut) if cut > 0 => break cut,
+                _ if wanted >= self.max_record => return Err(self.record_too_long()),
+                _ => wanted = self.max_record.min(2 * wanted),
+            }
+            chunk.buffer.reserve_exact(wanted - filled);
+            chunk.buffer.resize(wanted, 0);
+        };
+        self.carried.clear();
+        self.carried.extend_from_slice(&chunk.buffer[chunk.length..filled]);
+        chunk.origin = Some((self.path.clone(), self.reader.clone()));
+        (chunk.first_line, chunk.is_first, chunk.is_last) =
+            (self.next_line, self.chunks == 0, self.is_finished);
+        self.next_line += memchr::memchr_iter(b'\n', chunk.bytes()).count() as u64;
+        self.chunks += 1;
+        Ok(true)
+    }
+
+    fn record_too_long(&self) -> Error {
+        let remedy =
+            if self.max_record < Document::MAX_TEXT { "; raise --memory or lower --threads" } else { "" };
+        let cause =
+            format!("the record that starts here is longer than {} KiB{remedy}", self.max_record >> 10);
+        Error::at_line(&self.path, self.next_line, cause)
+    }
+}
+
+fn open_with_head<'a>(path: &Path, raw: impl Read + 'a) -> Result<(Box<dyn Read + 'a>, Vec<u8>)> {
+    let (mut content, mut head) = (input::decode(raw).cannot("read", path)?, Vec::new());
+    content.by_ref().take(HEAD_BYTES).read_to_end(&mut head).map_err(|error| unreadable(path, error))?;
+    if head.is_empty() {
+        return Err(Error::input(path, "the file is empty"));
+    }
+    Ok((content, head))
+}
+
+/// An error that is not the operating system's is the decompressor's.
+fn unreadable(path: &Path, cause: io::Error) -> Error {
+    match cause.kind() {
+        _ if cause.raw_os_error().is_some() => Error::Io { action: "read", path: path.into(), cause },
+        io::ErrorKind::UnexpectedEof => {
+            Error::input(path, "the file is truncated: its compressed data stops early")
+        }
+        _ => Error::input(path, format_args!("the compressed data is corrupt or truncated ({cause})")),
+    }
+}
