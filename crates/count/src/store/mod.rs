@@ -1,0 +1,91 @@
+//! The file that holds one shard's parsed citations.
+//!
+//! A word nearly always has the same candidates, so a word together with the spans that start on it is one
+//! *entry* of a dictionary, and a citation is little more than a list of entry numbers. The file is cut into
+//! segments, each with its own dictionary, which bounds the memory to write or read it.
+//!
+//! ```text
+//! entry     word │ spans │ (words << 1 | unambiguous, distance of each later word, senses, (cui, name, types)…)…
+//! citation  length │ id │ phrases │ short forms │ (words, (entry << 2 | joint)…) for each sentence
+//! ```
+
+mod read;
+mod write;
+
+use std::path::Path;
+
+use sensemill_core::{Pmid, Result, stable_hash};
+use sensemill_disk::{Block, BlockFile, FileKind};
+use sensemill_parse::Rejects;
+
+pub use read::SegmentReader;
+pub use write::CitationsWriter;
+
+const KIND: FileKind = FileKind { magic: *b"SMILLCIT", version: 1, noun: "citations file" };
+
+/// The root of a citations file.
+#[derive(Clone, Debug, Default, rkyv::Archive, rkyv::Serialize, rkyv::Deserialize)]
+pub struct StoredShard {
+    /// Its citations and deletions, in input order.
+    pub segments: Vec<Segment>,
+    /// The damaged citations that were left out.
+    pub rejects: Rejects,
+    /// Whether MetaMap had disambiguated it already.
+    pub wsd: WsdEvidence,
+}
+
+impl StoredShard {
+    /// Checks the file's frame and reads its root.
+    pub fn open(path: &Path) -> Result<Self> {
+        BlockFile::open(path)?.root(KIND)
+    }
+
+    /// How many citations it holds.
+    pub fn citations(&self) -> u64 {
+        self.segments.iter().map(|segment| u64::from(segment.citations)).sum()
+    }
+}
+
+/// What a shard shows of MetaMap's `-y`, under which a lone mapping is no sign of an unambiguous word.
+#[derive(Clone, Copy, Debug, Default, rkyv::Archive, rkyv::Serialize, rkyv::Deserialize)]
+pub struct WsdEvidence {
+    /// The first line that names the option.
+    pub line: Option<u64>,
+    /// The spans of output too old to name its options.
+    pub old_spans: u64,
+    /// How many of those have more than one candidate.
+    pub old_spans_with_rivals: u64,
+}
+
+/// Citations that share a dictionary.
+#[derive(Clone, Copy, Debug, rkyv::Archive, rkyv::Serialize, rkyv::Deserialize)]
+pub struct Segment {
+    /// How many citations.
+    pub citations: u32,
+    keys: Block,
+    dictionary: Block,
+    /// A list of the blocks of citations, each with how many it holds.
+    blocks: Block,
+}
+
+/// What identifies a citation or a deletion, readable without the citation.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Key {
+    /// A citation with a PMID and a revision.
+    Citation(Pmid, u32),
+    /// Any other document, with a hash of its content.
+    Text(u64),
+    /// An order to withdraw that revision of a citation.
+    Deletion(Pmid, u32),
+}
+
+impl Key {
+    /// A hash for choosing samples that do not depend on shards or order. A deletion has none.
+    pub fn hash(self) -> Option<u64> {
+        match self {
+            Self::Citation(pmid, _) => Some(stable_hash(&pmid.get().to_le_bytes())),
+            Self::Text(hash) => Some(hash),
+            Self::Deletion(..) => None,
+        }
+    }
+}

@@ -1,0 +1,176 @@
+//! Writing a citations file.
+
+use std::path::Path;
+
+use sensemill_core::{Document, Result, Span, stable_hash};
+use sensemill_disk::bytes::{put_bytes, put_number};
+use sensemill_disk::{AtomicFile, Block, FileWriter, Root};
+use sensemill_parse::{Batch, Deletion};
+
+use super::{KIND, Segment, StoredShard};
+use crate::names::Names;
+use crate::record::put_type;
+
+/// Any later build must be able to hold one dictionary a thread, whatever its budget.
+const MAX_DICTIONARY: usize = 8 << 20;
+const MAX_KEY_BYTES: usize = 256 << 10;
+const BLOCK_BYTES: usize = 64 << 10;
+
+/// Stores a shard's batches.
+#[derive(Debug)]
+pub struct CitationsWriter {
+    file: FileWriter,
+    root: StoredShard,
+    max_dictionary: usize,
+    dictionary: Names,
+    keys: Vec<u8>,
+    blocks: Vec<(u32, Block)>,
+    block: Vec<u8>,
+    in_block: u32,
+    citation: Vec<u8>,
+    entry: Vec<u8>,
+}
+
+impl CitationsWriter {
+    /// Starts a file that will replace `path`, using at most `memory` bytes.
+    pub fn create(path: &Path, memory: usize) -> Result<Self> {
+        Ok(Self {
+            file: FileWriter::create(path, KIND)?,
+            root: StoredShard::default(),
+            max_dictionary: MAX_DICTIONARY.min(memory / 3),
+            dictionary: Names::default(),
+            keys: Vec::new(),
+            blocks: Vec::new(),
+            block: Vec::new(),
+            in_block: 0,
+            citation: Vec::new(),
+            entry: Vec::new(),
+        })
+    }
+
+    /// Adds the shard's next batch.
+    pub fn add(&mut self, batch: &Batch) -> Result<()> {
+        self.root.rejects.add(batch);
+        self.root.wsd.line = self.root.wsd.line.or(batch.wsd_line);
+        let mut deletions = batch.deletions().iter().peekable();
+        for (index, document) in batch.documents().iter().enumerate() {
+            while let Some(deletion) = deletions.next_if(|deletion| deletion.after <= index) {
+                self.add_deletion(deletion)?;
+            }
+            self.add_citation(document)?;
+            if batch.lacks_options {
+                let has_rivals = |span: &&Span| document.senses(span).len() > 1;
+                self.root.wsd.old_spans += document.spans().len() as u64;
+                self.root.wsd.old_spans_with_rivals +=
+                    document.spans().iter().filter(has_rivals).count() as u64;
+            }
+        }
+        deletions.try_for_each(|deletion| self.add_deletion(deletion))
+    }
+
+    /// Gives the file to commit, and its root.
+    pub fn finish(mut self) -> Result<(AtomicFile, StoredShard)> {
+        self.end_segment()?;
+        Ok((self.file.finish(&self.root)?, self.root))
+    }
+
+    fn add_deletion(&mut self, deletion: &Deletion) -> Result<()> {
+        put_number(&mut self.keys, deletion.pmid.get().into());
+        put_number(&mut self.keys, u64::from(deletion.revision) << 1 | 1);
+        self.end_whatever_is_full()
+    }
+
+    fn add_citation(&mut self, document: &Document) -> Result<()> {
+        let out = &mut self.citation;
+        out.clear();
+        put_bytes(out, if document.pmid.is_some() { b"" } else { document.id.as_bytes() });
+        put_number(out, document.phrases.into());
+        // The hash leaves out the id, which may come from a file's name or a line's number.
+        let content_start = out.len();
+        put_number(out, document.short_forms().len() as u64);
+        document
+            .short_forms()
+            .flat_map(|form| [form.short, form.long])
+            .for_each(|form| put_bytes(out, form.as_bytes()));
+        let mut hash = stable_hash(&out[content_start..]);
+        for sentence in document.sentences() {
+            put_number(out, sentence.words.len() as u64);
+            let mut spans = &document.spans()[sentence.spans.clone()];
+            for at in sentence.words.clone() {
+                let (word, starting) =
+                    (&document.words()[at], |span: &&Span| document.words_of(span)[0] as usize == at);
+                let own;
+                (own, spans) = spans.split_at(spans.iter().take_while(starting).count());
+                self.entry.clear();
+                put_bytes(&mut self.entry, document.spelling(word).as_bytes());
+                put_number(&mut self.entry, own.len() as u64);
+                own.iter().for_each(|span| put_span(&mut self.entry, document, span));
+                put_number(out, u64::from(self.dictionary.number(&self.entry).0) << 2 | word.joint as u64);
+                if document.pmid.is_none() {
+                    hash = mix(hash, stable_hash(&self.entry) ^ word.joint as u64);
+                }
+            }
+            hash = mix(hash, sentence.words.len() as u64);
+        }
+        put_bytes(&mut self.block, out);
+        self.in_block += 1;
+        put_number(&mut self.keys, document.pmid.map_or(0, |pmid| pmid.get().into()));
+        put_number(
+            &mut self.keys,
+            if document.pmid.is_some() { u64::from(document.revision) << 1 } else { hash },
+        );
+        self.end_whatever_is_full()
+    }
+
+    fn end_whatever_is_full(&mut self) -> Result<()> {
+        if self.dictionary.memory() >= self.max_dictionary || self.keys.len() >= MAX_KEY_BYTES {
+            self.end_segment()
+        } else if self.block.len() >= BLOCK_BYTES {
+            self.end_block()
+        } else {
+            Ok(())
+        }
+    }
+
+    fn end_block(&mut self) -> Result<()> {
+        self.blocks.push((std::mem::take(&mut self.in_block), self.file.blocks().add_packed(&self.block)?));
+        self.block.clear();
+        Ok(())
+    }
+
+    fn end_segment(&mut self) -> Result<()> {
+        if self.keys.is_empty() {
+            return Ok(());
+        }
+        self.end_block()?;
+        let file = self.file.blocks();
+        self.root.segments.push(Segment {
+            citations: self.blocks.iter().map(|(citations, _)| citations).sum(),
+            keys: file.add_packed(&self.keys)?,
+            dictionary: file.add_packed(self.dictionary.joined())?,
+            blocks: file.add(&self.blocks.to_bytes()?)?,
+        });
+        self.keys.clear();
+        self.blocks.clear();
+        self.dictionary.clear();
+        Ok(())
+    }
+}
+
+#[inline]
+fn put_span(out: &mut Vec<u8>, document: &Document, span: &Span) {
+    let words = document.words_of(span);
+    put_number(out, (words.len() as u64) << 1 | u64::from(span.is_unambiguous));
+    words.windows(2).for_each(|pair| put_number(out, (pair[1] - pair[0] - 1).into()));
+    put_number(out, document.senses(span).len() as u64);
+    for sense in document.senses(span) {
+        put_bytes(out, sense.cui.as_bytes());
+        put_bytes(out, sense.name.as_bytes());
+        put_number(out, sense.types.len() as u64);
+        sense.types.iter().for_each(|&semantic_type| put_type(out, semantic_type));
+    }
+}
+
+fn mix(hash: u64, more: u64) -> u64 {
+    stable_hash([hash.to_le_bytes(), more.to_le_bytes()].as_flattened())
+}

@@ -1,0 +1,115 @@
+//! The merge stage: from the results of shards to the type model.
+//!
+//! 1. `survivors` decides which citations count, since a later shard may revise or delete any of them.
+//! 2. The others are recounted from their stored form, with a minus sign.
+//! 3. `sum` merges all runs by key range, in parallel, and prunes the sums.
+//!
+//! The result is exactly that of counting the survivors alone. It reads only the work folder.
+
+mod corpus;
+mod sum;
+mod survivors;
+
+use std::path::PathBuf;
+
+use rayon::prelude::*;
+use roaring::RoaringBitmap;
+use sensemill_core::{Error, Normaliser, Result, SemanticType, Totals, TypeCodes};
+use sensemill_count::{Counter, ShardCounts, Sign};
+use sensemill_disk::{Run, Runs, Workspace};
+use sensemill_extract::Terms;
+use sensemill_model::{Settings, TypeModel};
+
+pub use corpus::Corpus;
+pub use survivors::Losses;
+
+/// The two files of one shard's result.
+#[derive(Clone, Debug)]
+pub struct ShardFiles {
+    /// Its stored citations.
+    pub citations: PathBuf,
+    /// Its counts.
+    pub counts: PathBuf,
+}
+
+/// What a merge gives.
+#[derive(Debug)]
+pub struct Merged {
+    /// The counts, ready for a model writer.
+    pub type_model: TypeModel,
+    /// The surviving citations, for training that needs them again.
+    pub corpus: Corpus,
+    /// Why the others did not survive.
+    pub losses: Losses,
+}
+
+/// Merges `shards`, of which later ones revise earlier ones, on the current rayon pool.
+pub fn merge(
+    shards: &[ShardFiles],
+    excluded: &RoaringBitmap,
+    settings: Settings,
+    normaliser: &Normaliser,
+    space: &Workspace,
+) -> Result<Merged> {
+    let (corpus, file) = (Corpus::open(shards)?, space.temporary()?);
+    let survivors = survivors::decide(&corpus, excluded, &file, space)?;
+
+    let (mut runs, mut totals) = (Vec::new(), Totals::default());
+    for shard in shards {
+        let counts = ShardCounts::open(&shard.counts)?;
+        totals.add(&counts.totals);
+        runs.extend(counts.runs(&shard.counts));
+    }
+    totals.subtract(&count_losses(&corpus, settings, normaliser, space, &mut runs)?);
+    if totals.unambiguous_by_type.is_empty() {
+        let Totals { citations, spans, .. } = totals;
+        let cause =
+            format!("no training example: {citations} citations hold {spans} spans, and none is unambiguous");
+        return Err(Error::refused(cause));
+    }
+
+    let is_other = |name: &&String| SemanticType::from_abbreviation(name.as_bytes()).is_none();
+    let other_types: Vec<String> = totals.unambiguous_by_type.keys().filter(is_other).cloned().collect();
+    let codes = TypeCodes::new(&other_types).map_err(Error::refused)?;
+    let (ranges, sums) = sum::write_table(Runs(runs), settings, &codes, &file, space)?;
+    let type_model = TypeModel {
+        file,
+        ranges,
+        pmids: survivors.pmids,
+        totals,
+        citations_with_pmid: survivors.count,
+        other_types,
+        feature_totals: sums.by_type,
+        features: sums.features,
+        pairs: sums.pairs,
+        name_bytes: sums.name_bytes,
+    };
+    Ok(Merged { type_model, corpus, losses: survivors.losses })
+}
+
+/// Adds runs that cancel the counts of the citations that did not survive, and gives their totals.
+fn count_losses(
+    corpus: &Corpus,
+    settings: Settings,
+    normaliser: &Normaliser,
+    space: &Workspace,
+    runs: &mut Vec<Run>,
+) -> Result<Totals> {
+    let file = space.temporary()?;
+    let memory = space.memory_a_thread().saturating_sub(Corpus::SCAN_MEMORY).max(1 << 20);
+    let counters = corpus.scan_losses(
+        || Ok((Counter::new(file.clone(), settings.extraction, Sign::Minus, memory), Terms::default())),
+        |(counter, terms), _, document| {
+            terms.read(document, normaliser);
+            counter.add(document, terms)
+        },
+    )?;
+    let mut lost = Totals::default();
+    for outcome in counters.into_par_iter().map(|(counter, _)| counter.finish()).collect::<Vec<_>>() {
+        let (indexes, totals, spilt) = outcome?;
+        runs.extend(indexes.into_iter().map(|index| Run::in_file(&file, index)));
+        lost.add(&totals);
+        space.note_spill(spilt);
+    }
+    Ok(lost)
+}

@@ -1,0 +1,111 @@
+//! Summing each feature's counts over all runs, and writing the model's table.
+
+use sensemill_core::{Error, Result, TypeCodes};
+use sensemill_count::FeatureCounts;
+use sensemill_disk::{BlockFile, Merge, Runs, TableIndex, TableWriter, Workspace};
+use sensemill_model::{Counts, Settings};
+
+/// Totals over the features that were kept.
+#[derive(Debug)]
+pub(crate) struct Sums {
+    pub(crate) by_type: Vec<u64>,
+    pub(crate) features: u64,
+    pub(crate) pairs: u64,
+    pub(crate) name_bytes: u64,
+}
+
+impl Sums {
+    fn new(codes: &TypeCodes) -> Self {
+        Self { by_type: vec![0; codes.types().len()], features: 0, pairs: 0, name_bytes: 0 }
+    }
+}
+
+/// Writes the table to `file`, and gives its ranges in key order.
+pub(crate) fn write_table(
+    runs: Runs,
+    settings: Settings,
+    codes: &TypeCodes,
+    file: &BlockFile,
+    space: &Workspace,
+) -> Result<(Vec<TableIndex>, Sums)> {
+    let runs = runs.open_combining(space, |merge, out| {
+        let mut record = Vec::new();
+        for_each_feature(merge, |key, counts| {
+            counts.drain_into(&mut record);
+            out.push(key, &record)
+        })
+    })?;
+    let ranges =
+        runs.map_ranges(TableIndex::RANGE_ALIGNMENT, |merge| write_range(merge, settings, codes, file))?;
+    let mut all = Sums::new(codes);
+    for (_, sums) in &ranges {
+        all.by_type.iter_mut().zip(&sums.by_type).for_each(|(total, part)| *total += part);
+        all.features += sums.features;
+        all.pairs += sums.pairs;
+        all.name_bytes += sums.name_bytes;
+    }
+    Ok((ranges.into_iter().map(|(index, _)| index).collect(), all))
+}
+
+fn write_range(
+    merge: Merge<'_>,
+    settings: Settings,
+    codes: &TypeCodes,
+    file: &BlockFile,
+) -> Result<(TableIndex, Sums)> {
+    let (mut table, mut sums) = (TableWriter::new(file), Sums::new(codes));
+    let (mut pairs, mut record) = (Vec::new(), Vec::new());
+    for_each_feature(merge, |_, counts| {
+        let (documents, mut is_sound) = (counts.documents as u64, counts.documents >= 0);
+        pairs.clear();
+        counts.drain(|semantic_type, count| match codes.encode(semantic_type).filter(|_| count > 0) {
+            Some(code) => pairs.push((code as u64, count as u64)),
+            None => is_sound = false,
+        });
+        if !is_sound {
+            return Err(Error::refused(
+                "the work folder's counts do not match its citations: remove it and build again",
+            ));
+        }
+        if !settings.keeps(pairs.iter().map(|(_, count)| count).sum(), documents) {
+            return Ok(());
+        }
+        // Types outside the Semantic Network come in the order in which this process met them.
+        pairs.sort_unstable();
+        pairs.iter().for_each(|&(code, count)| sums.by_type[code as usize] += count);
+        sums.features += u64::from(!pairs.is_empty());
+        sums.pairs += pairs.len() as u64;
+        sums.name_bytes += counts.name.len() as u64;
+        Counts::encode(&mut record, documents, &pairs);
+        table.push(&counts.name, &record)
+    })?;
+    Ok((table.finish()?, sums))
+}
+
+/// Calls `each`, which must drain the counts, for every feature in order of hash and then of name.
+fn for_each_feature(
+    mut merge: Merge<'_>,
+    mut each: impl FnMut(u64, &mut FeatureCounts) -> Result<()>,
+) -> Result<()> {
+    // Names that share a hash are all but unknown, and are still kept apart.
+    let (mut namesakes, mut used, mut current) = (Vec::<FeatureCounts>::new(), 0, 0);
+    loop {
+        let record = merge.next_record()?;
+        if record.is_none_or(|(key, _)| key != current) {
+            namesakes[..used].sort_by(|a, b| a.name.cmp(&b.name));
+            namesakes[..std::mem::take(&mut used)].iter_mut().try_for_each(|counts| each(current, counts))?;
+        }
+        let Some((key, record)) = record else { return Ok(()) };
+        current = key;
+        let added = FeatureCounts::split(record).and_then(|(name, rest)| {
+            let at = namesakes[..used].iter().position(|counts| counts.name == name).unwrap_or(used);
+            if at == used {
+                used += 1;
+                namesakes.resize_with(namesakes.len().max(used), FeatureCounts::default);
+                name.clone_into(&mut namesakes[at].name);
+            }
+            namesakes[at].add_record(rest)
+        });
+        added.ok_or_else(|| merge.malformed())?;
+    }
+}

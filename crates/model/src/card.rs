@@ -1,0 +1,61 @@
+//! The model card: what would make a model's bytes differ between two equal builds.
+
+use std::path::{Path, PathBuf};
+
+use sensemill_core::Result;
+use serde::{Deserialize, Serialize};
+
+use crate::Summary;
+
+/// The JSON file beside a model.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Card {
+    /// The SHA-256 of the model that it describes.
+    pub sha256: String,
+    /// The model's size.
+    pub bytes: u64,
+    /// When it was built, in RFC 3339 form.
+    pub built: String,
+    /// The release that built it.
+    pub sensemill_version: String,
+    /// The version of the model's layout.
+    pub format_version: u32,
+    /// What the model says of itself.
+    pub model: Summary,
+    /// The shards, in order.
+    pub inputs: Vec<CardInput>,
+    /// How many PMIDs were listed to be left out.
+    pub excluded_pmids: u64,
+    /// Accuracy on gold sets, by name.
+    #[serde(default)]
+    pub scores: std::collections::BTreeMap<String, f64>,
+}
+
+/// A shard that went into a model.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct CardInput {
+    /// Where it was.
+    pub path: String,
+    /// Its size as stored.
+    pub bytes: u64,
+    /// The BLAKE3 hash of those bytes.
+    pub blake3: String,
+    /// The citations read from it.
+    pub citations: u64,
+    /// The damaged citations that were left out.
+    pub damaged: u64,
+}
+
+impl Card {
+    /// Where the card of the model at `model` lies.
+    pub fn path_for(model: &Path) -> PathBuf {
+        let mut path = model.as_os_str().to_owned();
+        path.push(".card.json");
+        path.into()
+    }
+
+    /// Reads the card beside a model. It is that model's only if [`sha256`](Self::sha256) matches.
+    pub fn beside(model: &Path) -> Result<Self> {
+        sensemill_disk::read_json(&Self::path_for(model))
+    }
+}

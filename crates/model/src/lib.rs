@@ -1,0 +1,18 @@
+//! The model file, and the card beside it.
+//!
+//! A model's bytes depend only on the surviving citations and the [`Settings`]. It opens by memory map, and
+//! every block is checked before its first use, so damage gives an error and never another answer.
+
+mod card;
+mod counts;
+mod model;
+mod root;
+mod settings;
+mod writer;
+
+pub use card::{Card, CardInput};
+pub use counts::Counts;
+pub use model::Model;
+pub use root::{PmidBlock, Summary, VocabularyUsed};
+pub use settings::{Method, Settings};
+pub use writer::{ModelWriter, TypeModel};
