@@ -5,6 +5,7 @@
 
 mod card;
 mod counts;
+mod difference;
 mod model;
 mod root;
 mod settings;
@@ -12,6 +13,7 @@ mod writer;
 
 pub use card::{Card, CardInput};
 pub use counts::Counts;
+pub use difference::{Change, Difference, Shift};
 pub use model::Model;
 pub use root::{PmidBlock, Summary, VocabularyUsed};
 pub use settings::{Method, Settings};

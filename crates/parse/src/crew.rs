@@ -11,7 +11,7 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use crossbeam_channel::{Receiver, Sender, bounded};
 use sensemill_core::{Error, Result};
 
-use crate::{Chunk, Source};
+use crate::{Batch, Chunk, Source};
 
 /// The work on a chunk that any thread can do.
 pub trait Stage: Sync {
@@ -25,6 +25,21 @@ pub trait Stage: Sync {
 
     /// Replaces `product` with that of `chunk`.
     fn process(&self, chunk: &Chunk, scratch: &mut Self::Scratch, product: &mut Self::Product) -> Result<()>;
+}
+
+/// The stage that only parses.
+#[derive(Debug)]
+pub struct Parsing;
+
+impl Stage for Parsing {
+    type Scratch = ();
+    type Product = Batch;
+
+    fn scratch(&self) {}
+
+    fn process(&self, chunk: &Chunk, (): &mut (), batch: &mut Batch) -> Result<()> {
+        chunk.parse(batch)
+    }
 }
 
 type Slot<S> = Box<(Chunk, <S as Stage>::Product)>;

@@ -13,7 +13,7 @@ pub mod mmo;
 mod source;
 
 pub use batch::{Batch, Deletion, Reject, Rejects};
-pub use crew::{Lane, Stage, run};
+pub use crew::{Lane, Parsing, Stage, run};
 pub use format::{Format, ReadOptions, Reader};
 pub use inputs::{natural_order, shards_in};
 pub use source::{Chunk, Source};

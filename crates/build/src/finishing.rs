@@ -1,0 +1,178 @@
+//! From finished shards to the model and its card, and tidying up after.
+
+use std::collections::HashSet;
+use std::path::PathBuf;
+
+use sensemill_core::{Error, IoContext, Result};
+use sensemill_disk::{AtomicFile, read_json, sha256_of};
+use sensemill_merge::Losses;
+use sensemill_model::{Card, CardInput, Model, ModelWriter, Summary};
+use serde::{Deserialize, Serialize};
+
+use crate::session::Session;
+use crate::sources::Shard;
+use crate::survey::Finished;
+use crate::work::{Stamp, key_of};
+use crate::{Build, Outcome, Stage};
+
+/// What the last successful build made, and from what.
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) struct LastBuild {
+    /// Stands for the sources as they were named.
+    sources: String,
+    /// Each shard's path and hash.
+    shards: Vec<(PathBuf, String)>,
+    /// Stands for everything that the model and its card depend on.
+    key: String,
+    outputs: [Option<Stamp>; 2],
+    model: Summary,
+    losses: Losses,
+    /// How long the stages after counting took.
+    pub(crate) seconds: f64,
+}
+
+impl Build {
+    pub(crate) fn last_build(&self) -> Option<LastBuild> {
+        read_json(&self.work.0.join("last-build.json")).ok()
+    }
+
+    /// Refuses a list that lacks over a tenth of the last build's shards, under any name.
+    ///
+    /// Other sources that share no path with the last ones are another corpus, not a half-mounted disk.
+    pub(crate) fn check_none_vanished<'a>(
+        &self,
+        shards: &[Shard],
+        hashes: impl Iterator<Item = &'a str>,
+    ) -> Result<()> {
+        let Some(last) = self.last_build().filter(|_| !self.options.allow_missing) else { return Ok(()) };
+        let (paths, hashes): (HashSet<_>, HashSet<_>) =
+            (shards.iter().map(|shard| &shard.path).collect(), hashes.collect());
+        let is_same_corpus =
+            last.sources == self.sources_key()? || last.shards.iter().any(|(path, _)| paths.contains(path));
+        let gone: Vec<_> = last
+            .shards
+            .iter()
+            .filter(|(path, hash)| !paths.contains(path) && !hashes.contains(&**hash))
+            .collect();
+        match gone.first() {
+            Some((example, _)) if is_same_corpus && 10 * gone.len() > last.shards.len() => {
+                Err(Error::refused(format!(
+                    "{} of the last build's {} shards have vanished, such as {}; if that is intended, pass --allow-missing",
+                    gone.len(),
+                    last.shards.len(),
+                    example.display()
+                )))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// The last build, if its model is what these shards would give and is still in place.
+    pub(crate) fn current_build(&self, shards: &[Shard], finished: &[Finished]) -> Option<LastBuild> {
+        self.last_build().filter(|last| {
+            last.key == self.model_key(shards, finished) && last.outputs == self.output_stamps()
+        })
+    }
+
+    fn model_key(&self, shards: &[Shard], finished: &[Finished]) -> String {
+        let inputs: Vec<_> = shards
+            .iter()
+            .zip(finished)
+            .map(|(shard, done)| (&shard.path, done.files.counts.file_name()))
+            .collect();
+        let excluded: Vec<u32> = self.excluded.iter().collect();
+        key_of(&(env!("CARGO_PKG_VERSION"), self.settings, &self.vocabulary, inputs, excluded))
+    }
+
+    fn output_stamps(&self) -> [Option<Stamp>; 2] {
+        [&self.out, &Card::path_for(&self.out)].map(|path| Stamp::of(path).ok().flatten())
+    }
+}
+
+impl Session<'_> {
+    /// Brings the model up to date with `finished`, which holds the result of each of `shards`.
+    pub(crate) fn finish(&mut self, shards: &[Shard], finished: &[Finished]) -> Result<Outcome> {
+        let build = self.build;
+        build.check_none_vanished(shards, finished.iter().map(|shard| &*shard.content.blake3))?;
+        let (last, outcome) = match build.current_build(shards, finished) {
+            Some(last) => (last, Outcome::Unchanged),
+            None => (self.write_model(shards, finished)?, Outcome::Built),
+        };
+        (self.report.model, self.report.losses) = (Some(last.model), last.losses);
+        let results =
+            finished.iter().flat_map(|shard| [shard.files.citations.clone(), shard.files.counts.clone()]);
+        build.work.clean(
+            &results.chain(shards.iter().map(|shard| build.work.record_file(&shard.path))).collect(),
+        )?;
+        Ok(outcome)
+    }
+
+    fn write_model(&self, shards: &[Shard], finished: &[Finished]) -> Result<LastBuild> {
+        let (build, started) = (self.build, std::time::Instant::now());
+        self.meters.enter(Stage::Merge);
+        let files: Vec<_> = finished.iter().map(|shard| shard.files.clone()).collect();
+        let merged =
+            sensemill_merge::merge(&files, &build.excluded, build.settings, &build.normaliser, &self.space)?;
+
+        self.meters.enter(Stage::Write);
+        let writer = ModelWriter::create(
+            &build.out,
+            merged.type_model,
+            build.settings,
+            &build.normaliser,
+            build.vocabulary.clone(),
+        )?;
+        let (model, summary) = writer.finish()?;
+        let card = AtomicFile::with_json(
+            &Card::path_for(&build.out),
+            &self.card(&model, &summary, shards, finished)?,
+        )?;
+        // Whatever a full disk can fail comes before either file takes its name.
+        card.sync()?;
+        model.commit()?;
+        card.commit()?;
+
+        let last = LastBuild {
+            sources: build.sources_key()?,
+            shards: shards
+                .iter()
+                .zip(finished)
+                .map(|(shard, done)| (shard.path.clone(), done.content.blake3.clone()))
+                .collect(),
+            key: build.model_key(shards, finished),
+            outputs: build.output_stamps(),
+            model: summary,
+            losses: merged.losses,
+            seconds: started.elapsed().as_secs_f64(),
+        };
+        AtomicFile::with_json(&build.work.0.join("last-build.json"), &last)?.commit_unsynced()?;
+        Ok(last)
+    }
+
+    fn card(
+        &self,
+        model: &AtomicFile,
+        summary: &Summary,
+        shards: &[Shard],
+        finished: &[Finished],
+    ) -> Result<Card> {
+        let inputs = shards.iter().zip(finished).map(|(shard, done)| CardInput {
+            path: shard.path.display().to_string(),
+            bytes: done.content.bytes,
+            blake3: done.content.blake3.clone(),
+            citations: done.citations,
+            damaged: done.rejects.count,
+        });
+        Ok(Card {
+            sha256: sha256_of(model.draft_path())?,
+            bytes: model.file().metadata().cannot("read", model.draft_path())?.len(),
+            built: self.report.started.clone(),
+            sensemill_version: env!("CARGO_PKG_VERSION").into(),
+            format_version: Model::FORMAT_VERSION,
+            model: summary.clone(),
+            inputs: inputs.collect(),
+            excluded_pmids: self.build.excluded.len(),
+            scores: Default::default(),
+        })
+    }
+}

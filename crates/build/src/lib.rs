@@ -1,0 +1,36 @@
+//! Runs a build: from [`Options`] to a model, through a work folder that makes every step resumable.
+//!
+//! ```no_run
+//! use sensemill_build::{Build, Options, Silent};
+//!
+//! let options = Options { sources: vec!["shards/".into()], out: Some("model.smm".into()), ..Options::default() };
+//! let report = Build::new(options)?.run(&Silent)?;
+//! println!("{} shards parsed", report.shards.parsed);
+//! # Ok::<(), sensemill_core::Error>(())
+//! ```
+
+mod budget;
+mod build;
+mod checksum;
+mod counting;
+mod estimate;
+mod exclusions;
+mod finishing;
+mod frozen;
+mod lexicon;
+mod options;
+mod progress;
+mod report;
+mod session;
+mod sources;
+mod survey;
+mod work;
+
+pub use budget::Budget;
+pub use build::{Build, Task};
+pub use estimate::Estimate;
+pub use options::Options;
+pub use progress::{Observer, Progress, Silent, Stage};
+pub use report::{Outcome, Report, ShardCounts};
+pub use sources::SourceSpec;
+pub use survey::{ShardStatus, State};

@@ -1,0 +1,124 @@
+//! `sensemill build`, and `count` and `merge`, which are its two halves.
+
+use std::time::Duration;
+
+use indicatif::{HumanBytes, HumanCount, HumanDuration};
+use sensemill_build::{Estimate, Observer, Options, Outcome, Report, ShardCounts, State, Task};
+
+use crate::{output, progress, signals};
+
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  sensemill build                                # as data-manifest.toml says
+  sensemill build baseline/ --out medline.smm --memory 4GiB
+  sensemill build pubmed/ --vocabulary umls.smv --exclude test-pmids.txt")]
+pub struct Build {
+    #[command(flatten)]
+    common: Common,
+    /// Say what would be done, and estimate time and disk
+    #[arg(long)]
+    dry_run: bool,
+}
+
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  sensemill count --task $SLURM_ARRAY_TASK_ID --of 16 --run 2027-01-02")]
+pub struct Count {
+    #[command(flatten)]
+    common: Common,
+    #[command(flatten)]
+    task: Task,
+    #[command(flatten)]
+    run: Run,
+}
+
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  sensemill merge --run 2027-01-02")]
+pub struct Merge {
+    #[command(flatten)]
+    common: Common,
+    #[command(flatten)]
+    run: Run,
+}
+
+#[derive(clap::Args)]
+struct Common {
+    #[command(flatten)]
+    options: Options,
+    /// Print the run's report
+    #[arg(long)]
+    json: bool,
+}
+
+#[derive(clap::Args)]
+struct Run {
+    /// Tasks and a merge that give the same name share one frozen list of shards
+    #[arg(long = "run", value_name = "NAME", default_value = "default")]
+    name: String,
+}
+
+impl Build {
+    pub fn run(self) -> anyhow::Result<()> {
+        if !self.dry_run {
+            return self.common.run(sensemill_build::Build::run);
+        }
+        let estimate = sensemill_build::Build::new(self.common.options)?.estimate()?;
+        if self.common.json { output::json(&estimate) } else { print_estimate(&estimate) }
+    }
+}
+
+impl Count {
+    pub fn run(self) -> anyhow::Result<()> {
+        self.common.run(|build, observer| build.count(&self.task, &self.run.name, observer))
+    }
+}
+
+impl Merge {
+    pub fn run(self) -> anyhow::Result<()> {
+        self.common.run(|build, observer| build.merge(&self.run.name, observer))
+    }
+}
+
+impl Common {
+    fn run(
+        self,
+        work: impl FnOnce(&sensemill_build::Build, &dyn Observer) -> sensemill_core::Result<Report>,
+    ) -> anyhow::Result<()> {
+        signals::stop_cleanly()?;
+        let build = sensemill_build::Build::new(self.options)?;
+        let report = work(&build, &progress::Display::new())?;
+        output::message(summary(&report));
+        if self.json { output::json(&report) } else { Ok(()) }
+    }
+}
+
+fn summary(report: &Report) -> String {
+    let ShardCounts { parsed, recounted, reused, .. } = report.shards;
+    let (out, seconds) = (report.out.display(), report.seconds.values().sum::<f64>());
+    let citations = HumanCount(report.model.as_ref().map_or(0, |model| model.totals.citations));
+    let result = match report.outcome {
+        Outcome::Built => format!("built {out} from {citations} citations"),
+        Outcome::Unchanged => format!("{out} is up to date with {citations} citations"),
+        Outcome::Counted | Outcome::Failed => "counted".into(),
+    };
+    let damaged = if report.damaged_citations > 0 {
+        format!("; {} damaged citations left out", report.damaged_citations)
+    } else {
+        String::new()
+    };
+    format!(
+        "{result} in {seconds:.2} s (shards: {parsed} parsed, {recounted} recounted, {reused} reused{damaged})"
+    )
+}
+
+fn print_estimate(estimate: &Estimate) -> anyhow::Result<()> {
+    estimate.shards.iter().filter(|shard| shard.state != State::Done).try_for_each(super::status::print)?;
+    let Estimate { to_parse, to_recount, .. } = estimate;
+    let (total, bytes) = (estimate.shards.len(), HumanBytes(estimate.bytes_to_read));
+    let model = if estimate.writes_model { "write the model" } else { "leave the model as it is" };
+    output::line(format_args!(
+        "would parse {to_parse} of {total} shards ({bytes}), recount {to_recount}, and {model}"
+    ))?;
+    let (time, disk) =
+        (HumanDuration(Duration::from_secs_f64(estimate.seconds.ceil())), HumanBytes(estimate.disk_bytes));
+    Ok(output::line(format_args!("estimated time {time}, estimated disk {disk}"))?)
+}

@@ -1,0 +1,40 @@
+//! The flags of every command that reads documents without building.
+
+use std::num::NonZeroUsize;
+use std::path::{Path, PathBuf};
+
+use sensemill_build::Budget;
+use sensemill_core::{Error, Result};
+use sensemill_parse::{ReadOptions, Rejects, shards_in};
+
+/// How to read inputs.
+#[derive(clap::Args)]
+pub struct Reading {
+    /// A compiled vocabulary, a folder of UMLS RRF files or a concept table, to map text with
+    #[arg(long, value_name = "V")]
+    pub vocabulary: Option<PathBuf>,
+    /// The most threads to use [default: every core]
+    #[arg(long, value_name = "N")]
+    pub threads: Option<NonZeroUsize>,
+}
+
+impl Reading {
+    pub fn pool(&self) -> Result<rayon::ThreadPool> {
+        Budget::new(None, self.threads, 0)?.pool()
+    }
+
+    pub fn options(&self) -> Result<ReadOptions> {
+        Ok(ReadOptions::default())
+    }
+}
+
+/// The files that the inputs stand for, in order.
+pub fn files(inputs: &[PathBuf]) -> Result<Vec<PathBuf>> {
+    Ok(inputs.iter().map(|input| shards_in(input)).collect::<Result<Vec<_>>>()?.concat())
+}
+
+/// Lists an input's damaged citations, and fails if it has nothing else.
+pub fn report_rejects(path: &Path, rejects: &Rejects, kept: u64) -> Result<()> {
+    rejects.messages(path).for_each(crate::output::message);
+    if kept == 0 && rejects.count > 0 { Err(Error::input(path, "every citation is damaged")) } else { Ok(()) }
+}
