@@ -1,11 +1,16 @@
 //! Which concepts a run of words names.
 
+use std::cell::OnceCell;
+
 use compact_str::CompactString;
 use hashbrown::HashMap;
-use sensemill_core::{Document, Result, SemanticType, WordKind};
+use sensemill_core::{Result, WordKind};
 use sensemill_vocabulary::spelling::{self, Ending, Speller};
-use sensemill_vocabulary::{Entry, Reading, Vocabulary};
+use sensemill_vocabulary::{Entry, Vocabulary, WordHash};
+use smallvec::SmallVec;
 
+use crate::readings::{choose, cuts_a_list};
+use crate::senses::{SenseStore, Senses, Slice};
 use crate::token::{Phrase, Token};
 
 /// Words of closed classes that PubMed's stop list lacks. MetaMap maps none of them, and UMLS has a
@@ -18,47 +23,20 @@ const FUNCTION_WORDS: [&str; 50] = [
     "will", "you",
 ];
 
-/// What is remembered is forgotten at this many words or senses: about 8 MiB in all.
+/// What is remembered is forgotten at this many words, or once the senses take this many bytes.
 const MOST_WORDS: usize = 56_000;
-const MOST_SENSES: usize = 80_000;
-
-/// Part of one of the dictionary's lists.
-#[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Slice(u32, u32);
-
-/// The candidates of a span, valid until the next document.
-pub(crate) type Senses = Slice;
-
-impl Slice {
-    fn new(start: usize, end: usize) -> Self {
-        Self(start as u32, end as u32)
-    }
-
-    #[inline]
-    fn range(self) -> std::ops::Range<usize> {
-        self.0 as usize..self.1 as usize
-    }
-
-    #[inline]
-    pub(crate) fn len(self) -> usize {
-        self.range().len()
-    }
-
-    #[inline]
-    pub(crate) fn is_empty(self) -> bool {
-        self.0 == self.1
-    }
-}
+const MOST_BYTES: usize = 4 << 20;
 
 /// What follows from a word's spelling alone.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Known {
     key: Slice,
+    hash: WordHash,
     /// What it means alone, in a sentence that is not all capitals.
     senses: Senses,
     /// The most words in a name that starts with it.
     longest: u8,
-    ending: Ending,
+    pub(crate) ending: Ending,
     /// Whether its letters are those of a stop word or another word of a closed class.
     pub(crate) is_function_word: bool,
     pub(crate) is_short_form: bool,
@@ -74,52 +52,29 @@ impl Known {
     }
 }
 
-#[derive(Clone, Copy, Debug)]
-struct Sense<'v> {
-    cui: &'v str,
-    name: &'v str,
-    types: Slice,
-}
-
 /// The vocabulary, behind a memory of recent words.
-#[derive(Debug)]
-pub(crate) struct Dictionary<'v> {
-    pub(crate) vocabulary: Option<&'v Vocabulary>,
-    speller: std::borrow::Cow<'v, Speller>,
+#[derive(Debug, Default)]
+pub(crate) struct Dictionary {
+    pub(crate) vocabulary: Option<Vocabulary>,
+    /// For when there is no vocabulary to lend its own.
+    speller: OnceCell<Speller>,
     words: HashMap<CompactString, Known>,
     keys: String,
-    senses: Vec<Sense<'v>>,
-    types: Vec<SemanticType>,
+    pub(crate) store: SenseStore,
     key: String,
-    found: Vec<(usize, Entry<'v>)>,
-    readings: Vec<Reading<'v>>,
 }
 
-impl<'v> Dictionary<'v> {
-    pub(crate) fn new(vocabulary: Option<&'v Vocabulary>) -> Self {
-        Self {
-            vocabulary,
-            speller: vocabulary.map(|held| std::borrow::Cow::Borrowed(held.speller())).unwrap_or_default(),
-            words: HashMap::new(),
-            keys: String::new(),
-            senses: Vec::new(),
-            types: Vec::new(),
-            key: String::new(),
-            found: Vec::new(),
-            readings: Vec::new(),
-        }
+impl Dictionary {
+    pub(crate) fn new(vocabulary: Option<&Vocabulary>) -> Self {
+        Self { vocabulary: vocabulary.cloned(), ..Self::default() }
     }
 
     /// Keeps memory flat. Call it only between documents.
     pub(crate) fn trim(&mut self) {
-        if self.words.len() > MOST_WORDS
-            || self.senses.len() > MOST_SENSES
-            || self.keys.len() > 32 * MOST_WORDS
-        {
+        if self.words.len() > MOST_WORDS || self.keys.len() + self.store.bytes() > MOST_BYTES {
             self.words.clear();
             self.keys.clear();
-            self.senses.clear();
-            self.types.clear();
+            self.store.clear();
         }
     }
 
@@ -133,10 +88,15 @@ impl<'v> Dictionary<'v> {
 
     fn learn(&mut self, word: &str) -> Result<Known> {
         let start = self.keys.len();
-        let (kind, ending) = self.speller.push_key(word, &mut self.keys);
+        let speller = self
+            .vocabulary
+            .as_ref()
+            .map_or_else(|| self.speller.get_or_init(Speller::default), Vocabulary::speller);
+        let (kind, ending) = speller.push_key(word, &mut self.keys);
         let key = &self.keys[start..];
         let mut known = Known {
             key: Slice::new(start, self.keys.len()),
+            hash: WordHash::of(key.as_bytes()),
             ending,
             is_function_word: kind == WordKind::Stop
                 || key.eq_ignore_ascii_case(word) && FUNCTION_WORDS.binary_search(&key).is_ok(),
@@ -145,41 +105,61 @@ impl<'v> Dictionary<'v> {
             is_slight: !word.contains(char::is_alphabetic) || word.len() < 3 && word.chars().count() < 2,
             ..Known::default()
         };
-        if let Some(entry) = self.entry(key)? {
+        if let Some(vocabulary) = &self.vocabulary
+            && let Some(entry) = vocabulary.entry(key)?
+        {
             known.longest = entry.longest as u8;
-            known.senses =
-                self.choose(entry, Phrase::part(word, &[Token { known, ..Token::new(0..word.len()) }]))?;
+            let token = [Token { known, ..Token::new(0..word.len()) }];
+            known.senses = self.store.add(vocabulary, &choose(entry, Phrase::part(word, &token)))?;
         }
         self.words.insert(word.into(), known);
         Ok(known)
     }
 
-    #[inline]
-    fn entry(&self, key: &str) -> Result<Option<Entry<'v>>> {
-        self.vocabulary.map_or(Ok(None), |vocabulary| vocabulary.entry(key))
-    }
-
     /// The length and senses of the longest name that the phrase starts with, or one word and no senses.
     #[inline]
     pub(crate) fn longest(&mut self, phrase: Phrase<'_>) -> Result<(usize, Senses)> {
+        let first = &phrase.tokens[0].known;
+        let may_go_on = |vocabulary: &Vocabulary| {
+            first.longest > 1
+                && phrase
+                    .tokens
+                    .get(1)
+                    .is_some_and(|next| vocabulary.may_start_with(first.hash, next.known.hash))
+        };
+        match phrase.is_in_capitals || self.vocabulary.as_ref().is_some_and(may_go_on) {
+            true => self.search(phrase),
+            false => Ok((1, first.senses)),
+        }
+    }
+
+    fn search(&mut self, phrase: Phrase<'_>) -> Result<(usize, Senses)> {
         let first = phrase.tokens[0].known;
-        if first.longest > 1 {
-            self.find_entries(phrase)?;
-            while let Some((length, entry)) = self.found.pop() {
-                if !cuts_a_list(phrase, length) {
-                    let senses = self.choose(entry, phrase.slice(0..length))?;
-                    if !senses.is_empty() {
-                        return Ok((length, senses));
-                    }
-                }
+        let Some(vocabulary) = &self.vocabulary else { return Ok((1, first.senses)) };
+        let (mut length, mut longest) = (1, usize::from(first.longest));
+        let mut found = SmallVec::<[_; 4]>::new();
+        self.key.clear();
+        self.key.push_str(&self.keys[first.key.range()]);
+        if phrase.is_in_capitals {
+            found.extend(vocabulary.entry(&self.key)?.map(|entry| (1, entry)));
+        }
+        while length < longest.min(phrase.tokens.len()) {
+            self.key.push(spelling::separator(phrase.gap_before(length)));
+            self.key.push_str(&self.keys[phrase.tokens[length].known.key.range()]);
+            length += 1;
+            let entry = vocabulary.entry(&self.key)?;
+            if length <= Entry::PREFIX_WORDS {
+                longest = entry.map_or(0, |entry| entry.longest);
+            }
+            found.extend(entry.filter(|entry| !entry.is_only_a_start()).map(|entry| (length, entry)));
+        }
+        for &(length, entry) in found.iter().rev().filter(|found| !cuts_a_list(phrase, found.0)) {
+            let readings = choose(entry, phrase.slice(0..length));
+            if !readings.is_empty() {
+                return Ok((length, self.store.add(vocabulary, &readings)?));
             }
         }
-        if phrase.is_in_capitals
-            && let Some(entry) = self.entry(&self.keys[first.key.range()])?
-        {
-            return Ok((1, self.choose(entry, phrase.slice(0..1))?));
-        }
-        Ok((1, first.senses))
+        Ok((1, if phrase.is_in_capitals { Senses::default() } else { first.senses }))
     }
 
     /// The senses of the phrase as a whole.
@@ -187,95 +167,6 @@ impl<'v> Dictionary<'v> {
         let (length, senses) = self.longest(phrase)?;
         Ok(if length == phrase.tokens.len() { senses } else { Senses::default() })
     }
-
-    /// Lists the entries of the phrase's first two words, first three words and so on.
-    fn find_entries(&mut self, phrase: Phrase<'_>) -> Result<()> {
-        let first = phrase.tokens[0].known;
-        let (mut length, mut longest) = (1, usize::from(first.longest));
-        self.found.clear();
-        self.key.clear();
-        self.key.push_str(&self.keys[first.key.range()]);
-        while length < longest.min(phrase.tokens.len()) {
-            self.key.push(spelling::separator(phrase.gap_before(length)));
-            self.key.push_str(&self.keys[phrase.tokens[length].known.key.range()]);
-            length += 1;
-            let entry = self.entry(&self.key)?;
-            if length <= Entry::PREFIX_WORDS {
-                longest = entry.map_or(0, |entry| entry.longest);
-            }
-            self.found.extend(entry.filter(|entry| !entry.is_only_a_start()).map(|entry| (length, entry)));
-        }
-        Ok(())
-    }
-
-    /// The concepts of an entry that the phrase may mean, given its case and inflection.
-    fn choose(&mut self, entry: Entry<'v>, phrase: Phrase<'_>) -> Result<Senses> {
-        let Phrase { tokens, is_in_capitals, .. } = phrase;
-        let can_name = tokens.iter().any(|token| token.known.can_name(is_in_capitals));
-        let Some(vocabulary) = self.vocabulary.filter(|_| can_name) else { return Ok(Senses::default()) };
-        let readings = &mut self.readings;
-        readings.clear();
-        readings.extend(entry.readings().filter(|reading| has_case(phrase, reading.case)));
-        if let [Token { known: Known { is_short_form: true, .. }, .. }] = tokens
-            && !is_in_capitals
-            // "COLD" may be "cold" with emphasis, unless it is a short form itself. "CAT" hardly is "cat".
-            && (spelling::singular_short_form(phrase.word(0)).len() < 4 || readings.iter().any(|r| !r.case.is_empty()))
-        {
-            readings.retain(|reading| !reading.case.is_empty());
-        }
-        let ending = tokens[tokens.len() - 1].known.ending;
-        if readings.iter().any(|reading| reading.ending == ending) {
-            readings.retain(|reading| reading.ending == ending);
-        }
-        readings.sort_unstable_by_key(|reading| reading.cui);
-        readings.dedup_by_key(|reading| reading.cui);
-
-        let start = self.senses.len();
-        for reading in readings {
-            if let Some(concept) = vocabulary.concept(reading.cui)? {
-                let first_type = self.types.len();
-                self.types.extend(concept.types());
-                let types = Slice::new(first_type, self.types.len());
-                self.senses.push(Sense { cui: concept.cui, name: concept.name, types });
-            }
-        }
-        Ok(Slice::new(start, self.senses.len()))
-    }
-
-    /// The senses that are in both lists, or the first list if there are none.
-    pub(crate) fn narrow(&mut self, senses: Senses, to: Senses) -> Senses {
-        let start = self.senses.len();
-        for at in senses.range() {
-            if self.senses[to.range()].binary_search_by_key(&self.senses[at].cui, |sense| sense.cui).is_ok() {
-                self.senses.push(self.senses[at]);
-            }
-        }
-        if self.senses.len() > start { Slice::new(start, self.senses.len()) } else { senses }
-    }
-
-    #[inline]
-    pub(crate) fn push_senses(&self, senses: Senses, document: &mut Document) {
-        for sense in &self.senses[senses.range()] {
-            document.push_sense(sense.cui, sense.name, self.types[sense.types.range()].iter().copied());
-        }
-    }
-}
-
-/// Whether the phrase spells a name's short forms as the name does.
-fn has_case(phrase: Phrase<'_>, case: &str) -> bool {
-    let agrees = |(index, kept): (usize, &str)| {
-        let word = spelling::singular_short_form(phrase.word(index));
-        kept.is_empty() || kept == word || phrase.is_in_capitals && kept.eq_ignore_ascii_case(word)
-    };
-    case.is_empty() || (0..phrase.tokens.len()).zip(case.split(' ')).all(agrees)
-}
-
-/// Whether a match runs over a comma and stops inside the next item, as the name "Pain, Abdominal" does
-/// in "pain, abdominal cramps".
-fn cuts_a_list(phrase: Phrase<'_>, length: usize) -> bool {
-    let is_parted = |index| spelling::separator(phrase.gap_before(index)) == ',';
-    phrase.tokens.get(length).is_some_and(|next| !next.known.is_function_word && !is_parted(length))
-        && (1..length).any(is_parted)
 }
 
 #[test]

@@ -15,6 +15,8 @@
 
 mod dictionary;
 mod mention;
+mod readings;
+mod senses;
 mod sentences;
 mod short_forms;
 mod token;
@@ -24,15 +26,15 @@ use std::ops::Range;
 use sensemill_core::{Document, Error, Joint, Result};
 use sensemill_vocabulary::Vocabulary;
 
-use dictionary::{Dictionary, Senses};
+use dictionary::Dictionary;
 pub use mention::{Candidate, Mention, byte_positions};
 use short_forms::Definitions;
 use token::{Phrase, Token};
 
 /// Fills documents from their text. Give each thread its own, and keep it: it remembers the words it met.
 #[derive(Debug)]
-pub struct Mapper<'v> {
-    dictionary: Dictionary<'v>,
+pub struct Mapper {
+    dictionary: Dictionary,
     definitions: Definitions,
     /// A copy of the document's, which cannot be read while the document is filled.
     text: String,
@@ -40,19 +42,19 @@ pub struct Mapper<'v> {
     sentences: Vec<Range<usize>>,
 }
 
-impl<'v> Mapper<'v> {
+impl Mapper {
     /// Changes whenever the same text and vocabulary may give another document.
     pub const VERSION: u32 = 1;
 
     /// A mapper with no vocabulary finds sentences and words, and no spans but the given mentions.
-    pub fn new(vocabulary: Option<&'v Vocabulary>) -> Self {
+    pub fn new(vocabulary: Option<&Vocabulary>) -> Self {
         let (dictionary, definitions) = (Dictionary::new(vocabulary), Definitions::default());
         Self { dictionary, definitions, text: String::new(), tokens: Vec::new(), sentences: Vec::new() }
     }
 
     /// The vocabulary that it was made with.
-    pub fn vocabulary(&self) -> Option<&'v Vocabulary> {
-        self.dictionary.vocabulary
+    pub fn vocabulary(&self) -> Option<&Vocabulary> {
+        self.dictionary.vocabulary.as_ref()
     }
 
     /// Adds sentences, words, spans and short forms to a document that so far has only text.
@@ -119,13 +121,13 @@ impl<'v> Mapper<'v> {
             let senses = self.dictionary.whole(Phrase::part(&self.text, &self.tokens[words]))?;
             if !senses.is_empty() {
                 document.push_span(numbers, senses.len() == 1).mention = Some(index as u32);
-                self.dictionary.push_senses(senses, document);
+                self.dictionary.store.push_to(senses, document);
             }
             return Ok(());
         }
-        let is_unambiguous = mention.candidates.iter().all(|other| other.cui == mention.candidates[0].cui);
+        let is_unambiguous = mention.candidates.iter().all(|other| *other == mention.candidates[0]);
         document.push_span(numbers, is_unambiguous).mention = Some(index as u32);
-        mention.push_senses(self.dictionary.vocabulary, document)
+        mention.push_senses(self.dictionary.vocabulary.as_ref(), document)
     }
 
     fn push_matches(&mut self, document: &mut Document, sentence: Range<usize>) -> Result<()> {
@@ -136,10 +138,10 @@ impl<'v> Mapper<'v> {
             while !rest.tokens.is_empty() {
                 let named = self.dictionary.longest(rest)?;
                 let defined = self.definitions.starting(rest).filter(|defined| defined.0 >= named.0);
-                let (length, senses): (usize, Senses) = defined.unwrap_or(named);
+                let (length, senses) = defined.unwrap_or(named);
                 if !senses.is_empty() {
                     document.push_span(at as u32..(at + length) as u32, senses.len() == 1);
-                    self.dictionary.push_senses(senses, document);
+                    self.dictionary.store.push_to(senses, document);
                 }
                 at += length;
                 rest.tokens = &rest.tokens[length..];

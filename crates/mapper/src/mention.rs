@@ -18,7 +18,7 @@ pub struct Mention {
 }
 
 /// A concept that a mention may mean. The vocabulary supplies a name or types that are left empty.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Candidate {
     /// Its identifier.
     pub cui: String,
@@ -66,7 +66,7 @@ impl Mention {
     pub(crate) fn push_senses(&self, vocabulary: Option<&Vocabulary>, document: &mut Document) -> Result<()> {
         let mut seen = HashSet::new();
         for Candidate { cui, name, types } in
-            self.candidates.iter().filter(|candidate| seen.insert(&candidate.cui))
+            self.candidates.iter().filter(|candidate| seen.insert(*candidate))
         {
             let concept = vocabulary.map(|vocabulary| vocabulary.concept(cui)).transpose()?.flatten();
             let name = concept.filter(|_| name.is_empty()).map_or(&name[..], |concept| concept.name);

@@ -54,7 +54,10 @@ fn starts_sentence(all: Phrase<'_>, index: usize) -> bool {
         let is_plain = |word: &str| word.len() > 1 && word.chars().skip(1).all(char::is_lowercase);
         return is_capitalised && is_plain(next) && before.len() > 2;
     }
-    let is_initial = before.len() == 1 && before.starts_with(char::is_alphabetic);
+    // The letter in "for 24 h." or "5 mg/d." is a unit.
+    let follows_amount = index > 1
+        && (all.gap_before(index - 1) == "/" || all.word(index - 2).ends_with(|c: char| c.is_ascii_digit()));
+    let is_initial = before.len() == 1 && before.starts_with(char::is_alphabetic) && !follows_amount;
     let is_abbreviation = !all.tokens[index - 1].known.is_short_form
         && ABBREVIATIONS.iter().any(|known| known.eq_ignore_ascii_case(before));
     if gap.starts_with('.') && (is_initial || is_abbreviation) {

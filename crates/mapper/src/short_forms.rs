@@ -8,7 +8,8 @@ use hashbrown::HashMap;
 use sensemill_core::{Document, Result};
 use sensemill_vocabulary::spelling::{push_plain, singular_short_form};
 
-use crate::dictionary::{Dictionary, Senses};
+use crate::dictionary::Dictionary;
+use crate::senses::Senses;
 use crate::token::Phrase;
 
 /// "TNF-α" has two words and "5-HT-2A" three.
@@ -50,7 +51,7 @@ impl Definitions {
     pub(crate) fn find(
         &mut self,
         sentence: Phrase<'_>,
-        dictionary: &mut Dictionary<'_>,
+        dictionary: &mut Dictionary,
         document: &mut Document,
     ) -> Result<()> {
         let count = sentence.tokens.len();
@@ -68,7 +69,7 @@ impl Definitions {
             let written = singular_short_form(short.written());
             if !self.senses.contains_key(written) {
                 let (meant, usual) = (dictionary.whole(long)?, dictionary.whole(short)?);
-                self.senses.insert(written.into(), dictionary.narrow(meant, usual));
+                self.senses.insert(written.into(), dictionary.store.narrow(meant, usual));
                 self.starts |= start_bit(written);
                 document.push_short_form(written, long.written());
             }
@@ -100,7 +101,7 @@ fn short_form_in_brackets(inside: Phrase<'_>) -> Option<Phrase<'_>> {
 fn long_form_before<'a>(
     before: Phrase<'a>,
     short: Phrase<'_>,
-    dictionary: &mut Dictionary<'_>,
+    dictionary: &mut Dictionary,
 ) -> Result<Option<Phrase<'a>>> {
     let (letters, count) = (Letters::of(short), before.tokens.len());
     let (mut shortest, mut named) = (None, None);
@@ -115,7 +116,8 @@ fn long_form_before<'a>(
                 named = Some(long);
             }
         }
-        if start > 0 && before.gap_before(start).contains([';', ':', '(', '[']) {
+        let gap = if start > 0 { before.gap_before(start) } else { "" };
+        if gap.contains([';', ':', '(', ')', '[', ']']) && gap.contains(' ') {
             break;
         }
     }

@@ -47,7 +47,7 @@ static VOCABULARY: LazyLock<Vocabulary> = LazyLock::new(|| {
     )
 });
 
-fn mapped(mapper: &mut Mapper<'_>, text: &str, mentions: &[Mention]) -> Document {
+fn mapped(mapper: &mut Mapper, text: &str, mentions: &[Mention]) -> Document {
     let mut document = Document::default();
     document.push_text(text);
     mapper.map(&mut document, &[], mentions).unwrap();

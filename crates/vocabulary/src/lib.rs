@@ -6,18 +6,21 @@
 mod compile;
 mod concept;
 mod entry;
+mod pairs;
 pub mod spelling;
 
 use std::fs::File;
 use std::io::Read;
 use std::path::Path;
+use std::sync::Arc;
 
 use sensemill_core::{Error, IoContext, Normaliser, Result};
-use sensemill_disk::{FileKind, FileWriter, MappedFile, Table, TableIndex, Workspace};
+use sensemill_disk::{Block, FileKind, FileWriter, MappedFile, Table, TableIndex, Workspace};
 
 pub use compile::Filters;
 pub use concept::{Concept, Relation};
 pub use entry::{Entry, Reading};
+pub use pairs::WordHash;
 use spelling::Speller;
 
 const KIND: FileKind = FileKind { magic: *b"SMILLVOC", version: 1, noun: "vocabulary" };
@@ -50,11 +53,16 @@ struct Root {
     summary: Summary,
     concepts: TableIndex,
     entries: TableIndex,
+    pairs: Block,
 }
 
-/// An open vocabulary, for any number of threads to share.
+/// An open vocabulary, for any number of threads to share. Cloning shares it too.
+#[derive(Clone, Debug)]
+pub struct Vocabulary(Arc<Parts>);
+
 #[derive(Debug)]
-pub struct Vocabulary {
+struct Parts {
+    pairs: Block,
     file: MappedFile,
     summary: Summary,
     concepts: Table,
@@ -103,27 +111,29 @@ impl Vocabulary {
             return Err(Error::input(path, cause));
         }
         let (concepts, entries) = (Table::new(&file, root.concepts)?, Table::new(&file, root.entries)?);
-        Ok(Self { file, summary: root.summary, concepts, entries, speller: Speller::default() })
+        file.block(root.pairs)?;
+        let (summary, pairs, speller) = (root.summary, root.pairs, Speller::default());
+        Ok(Self(Arc::new(Parts { pairs, file, summary, concepts, entries, speller })))
     }
 
     /// Its hash, sources and totals.
     pub fn summary(&self) -> &Summary {
-        &self.summary
+        &self.0.summary
     }
 
     /// A hash of the content, the same for a folder and for the file compiled from it.
     pub fn hash(&self) -> &str {
-        &self.summary.hash
+        &self.0.summary.hash
     }
 
     /// The concept with this identifier.
     pub fn concept(&self, cui: &str) -> Result<Option<Concept<'_>>> {
-        self.concepts.get(cui.as_bytes())?.map(|record| self.checked(Concept::read(record))).transpose()
+        self.0.concepts.get(cui.as_bytes())?.map(|record| self.checked(Concept::read(record))).transpose()
     }
 
     /// Calls `each` with every concept, in an order that depends only on the content.
     pub fn for_each_concept<'v>(&'v self, mut each: impl FnMut(Concept<'v>) -> Result<()>) -> Result<()> {
-        self.concepts.for_each(|_, record| each(self.checked(Concept::read(record))?))
+        self.0.concepts.for_each(|_, record| each(self.checked(Concept::read(record))?))
     }
 
     /// Calls `each` with every name that several concepts share, and with their CUIs in ascending order.
@@ -133,7 +143,7 @@ impl Vocabulary {
         mut each: impl FnMut(&str, &[&'v str]) -> Result<()>,
     ) -> Result<()> {
         let mut readings = Vec::new();
-        self.entries.for_each(|key, record| {
+        self.0.entries.for_each(|key, record| {
             readings.clear();
             readings.extend(self.checked(Entry::read(record))?.readings().map(|r| (r.case, r.cui)));
             readings.sort_unstable();
@@ -148,17 +158,23 @@ impl Vocabulary {
 
     /// What makes the keys that [`entry`](Self::entry) takes.
     pub fn speller(&self) -> &Speller {
-        &self.speller
+        &self.0.speller
+    }
+
+    /// False only if no name starts with these two words. It is much cheaper than [`entry`](Self::entry).
+    #[inline]
+    pub fn may_start_with(&self, first: WordHash, second: WordHash) -> bool {
+        pairs::may_hold(self.0.file.unchecked(self.0.pairs).unwrap_or_default(), first, second)
     }
 
     /// The names that have this key or start with it.
     #[inline]
     pub fn entry(&self, key: &str) -> Result<Option<Entry<'_>>> {
-        self.entries.get(key.as_bytes())?.map(|record| self.checked(Entry::read(record))).transpose()
+        self.0.entries.get(key.as_bytes())?.map(|record| self.checked(Entry::read(record))).transpose()
     }
 
     #[inline]
     fn checked<T>(&self, value: Option<T>) -> Result<T> {
-        value.ok_or_else(|| self.file.malformed())
+        value.ok_or_else(|| self.0.file.malformed())
     }
 }

@@ -42,7 +42,10 @@ pub fn push_plain(text: &str, out: &mut String) {
         out.push_str(text);
         return out[start..].make_ascii_lowercase();
     }
-    for letter in text.nfkd().filter(|&c| !is_combining_mark(c)).flat_map(char::to_lowercase) {
+    // A few letters decompose into something with a blank or a comma, which part the words of a key.
+    for letter in
+        text.nfkd().filter(|&c| !is_combining_mark(c) && c != ' ' && c != ',').flat_map(char::to_lowercase)
+    {
         match GREEK.get((letter as usize).wrapping_sub('α' as usize)) {
             Some(name) => out.push_str(name),
             None => out.push(letter),

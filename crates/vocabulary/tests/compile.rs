@@ -140,7 +140,7 @@ fn the_bytes_depend_on_neither_row_order_nor_threads_nor_memory() {
         pool.install(|| index(folder.path(), &out, &Filters::default(), &space)).unwrap();
         (fs::read(out).unwrap(), space.spilt())
     };
-    let (tight, roomy) = (compile(1, 4 << 20), compile(3, 1 << 30));
+    let (tight, roomy) = (compile(1, 8 << 20), compile(3, 1 << 30));
     assert!(tight.0 == roomy.0 && tight.1 > 0 && roomy.1 == 0);
 }
 

@@ -7,6 +7,7 @@ use sensemill_disk::bytes::put_bytes;
 use sensemill_disk::{BlockFile, Run, Runs, Sorter, TableIndex, TableWriter, Workspace};
 
 use super::facts::for_each_group;
+use crate::pairs::PairWriter;
 use crate::spelling::{self, Ending, Speller};
 use crate::{Entry, Reading};
 
@@ -115,7 +116,12 @@ fn without_marks(name: &str) -> &str {
 }
 
 /// Writes the table.
-pub(super) fn write(names: Runs, space: &Workspace, out: &BlockFile) -> Result<TableIndex> {
+pub(super) fn write(
+    names: Runs,
+    pairs: &PairWriter,
+    space: &Workspace,
+    out: &BlockFile,
+) -> Result<TableIndex> {
     let scratch = space.temporary()?;
     let ranges = names.open(space)?.map_ranges(TableIndex::RANGE_ALIGNMENT, |merge| {
         let (mut table, mut record) = (TableWriter::new(&scratch), Vec::new());
@@ -129,6 +135,7 @@ pub(super) fn write(names: Runs, space: &Workspace, out: &BlockFile) -> Result<T
                     record.extend_from_slice(reading);
                 }
             }
+            pairs.add(key);
             table.push(key, &record)
         })?;
         table.finish()

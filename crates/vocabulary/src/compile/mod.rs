@@ -12,6 +12,7 @@ use sensemill_core::{Error, Normaliser, Result};
 use sensemill_disk::{BlockFile, Runs, Workspace};
 
 use crate::Root;
+use crate::pairs::PairWriter;
 
 /// Which rows of the RRF files to keep.
 #[derive(Clone, Debug, PartialEq)]
@@ -33,7 +34,7 @@ impl Default for Filters {
 }
 
 /// Buffers, and sorters that are not too small to be of use.
-const MEMORY_A_THREAD: usize = 4 << 20;
+const MEMORY_A_THREAD: usize = 8 << 20;
 
 pub(crate) fn compile(source: &Path, filters: &Filters, space: &Workspace, out: &BlockFile) -> Result<Root> {
     if space.memory_a_thread() < MEMORY_A_THREAD {
@@ -54,6 +55,7 @@ pub(crate) fn compile(source: &Path, filters: &Filters, space: &Workspace, out: 
     if summary.concepts == 0 {
         return Err(Error::input(source, "it holds no name of a concept"));
     }
-    let entries = entries::write(Runs(names), space, out)?;
-    Ok(Root { normaliser: Normaliser::VERSION, summary, concepts, entries })
+    let pairs = PairWriter::new(summary.names);
+    let entries = entries::write(Runs(names), &pairs, space, out)?;
+    Ok(Root { normaliser: Normaliser::VERSION, summary, concepts, entries, pairs: out.add(&pairs.finish())? })
 }

@@ -1,0 +1,96 @@
+//! The candidates of recent words and names, copied out of the vocabulary to lie close together.
+
+use std::ops::Range;
+
+use sensemill_core::{Document, Result, SemanticType};
+use sensemill_vocabulary::{Reading, Vocabulary};
+
+/// Part of a list. Unlike a range it can be copied.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Slice(u32, u32);
+
+/// The candidates of a span in the order of their CUIs, valid until the store is cleared.
+pub(crate) type Senses = Slice;
+
+impl Slice {
+    pub(crate) fn new(start: usize, end: usize) -> Self {
+        Self(start as u32, end as u32)
+    }
+
+    #[inline]
+    pub(crate) fn range(self) -> Range<usize> {
+        self.0 as usize..self.1 as usize
+    }
+
+    #[inline]
+    pub(crate) fn len(self) -> usize {
+        self.range().len()
+    }
+
+    #[inline]
+    pub(crate) fn is_empty(self) -> bool {
+        self.0 == self.1
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Sense {
+    cui: Slice,
+    name: Slice,
+    types: Slice,
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct SenseStore {
+    senses: Vec<Sense>,
+    strings: String,
+    types: Vec<SemanticType>,
+}
+
+impl SenseStore {
+    pub(crate) fn bytes(&self) -> usize {
+        size_of_val(&self.senses[..]) + self.strings.len() + size_of_val(&self.types[..])
+    }
+
+    pub(crate) fn clear(&mut self) {
+        self.senses.clear();
+        self.strings.clear();
+        self.types.clear();
+    }
+
+    pub(crate) fn add(&mut self, vocabulary: &Vocabulary, readings: &[Reading<'_>]) -> Result<Senses> {
+        let start = self.senses.len();
+        for reading in readings {
+            if let Some(concept) = vocabulary.concept(reading.cui)? {
+                let [cui, name] = [concept.cui, concept.name].map(|string| {
+                    self.strings.push_str(string);
+                    Slice::new(self.strings.len() - string.len(), self.strings.len())
+                });
+                let first_type = self.types.len();
+                self.types.extend(concept.types());
+                self.senses.push(Sense { cui, name, types: Slice::new(first_type, self.types.len()) });
+            }
+        }
+        Ok(Slice::new(start, self.senses.len()))
+    }
+
+    /// The senses that are in both lists, or the first list if there are none.
+    pub(crate) fn narrow(&mut self, senses: Senses, to: Senses) -> Senses {
+        let (start, cui) = (self.senses.len(), |sense: &Sense| &self.strings[sense.cui.range()]);
+        for at in senses.range() {
+            if self.senses[to.range()].binary_search_by_key(&cui(&self.senses[at]), cui).is_ok() {
+                self.senses.push(self.senses[at]);
+            }
+        }
+        if self.senses.len() > start { Slice::new(start, self.senses.len()) } else { senses }
+    }
+
+    /// Gives the senses to the span that was started last.
+    #[inline]
+    pub(crate) fn push_to(&self, senses: Senses, document: &mut Document) {
+        for Sense { cui, name, types } in &self.senses[senses.range()] {
+            let types = self.types[types.range()].iter().copied();
+            document.push_sense(&self.strings[cui.range()], &self.strings[name.range()], types);
+        }
+    }
+}
