@@ -3,21 +3,40 @@
 use std::path::Path;
 use std::sync::Arc;
 
+use memchr::memmem;
 use sensemill_core::{Error, Result};
+use sensemill_mapper::Mapper;
+use sensemill_vocabulary::Vocabulary;
 
-use crate::{Batch, Chunk, mmo};
+use crate::text::{Mappers, NEEDS_VOCABULARY, Unit, jsonl, medline, plain, pubmed, pubtator};
+use crate::{Batch, Chunk, metamap_tree, mmo, xml};
 
 /// What readers may need besides their input.
 #[derive(Clone, Debug, Default)]
-pub struct ReadOptions {}
+pub struct ReadOptions {
+    mappers: Arc<Mappers>,
+}
 
 impl ReadOptions {
+    /// Without a vocabulary, only input that brings its own concepts can be read.
+    pub fn new(vocabulary: Option<Vocabulary>) -> Self {
+        Self { mappers: Arc::new(Mappers::new(vocabulary)) }
+    }
+
+    /// The vocabulary that maps text.
+    pub fn vocabulary(&self) -> Option<&Vocabulary> {
+        self.mappers.vocabulary.as_ref()
+    }
+
     /// Identifies whatever in the options shapes the documents of formats that
     /// [use the vocabulary](Format::uses_vocabulary).
     pub fn vocabulary_hash(&self) -> Option<String> {
-        None
+        self.vocabulary().map(|vocabulary| vocabulary.hash().into())
     }
 }
+
+// The mapper is part of the readers, so a change to it must change their version too.
+const _: () = assert!(Mapper::VERSION <= crate::READER_VERSION);
 
 /// Parses one format. It keeps no state between chunks.
 pub trait Reader: Send + Sync {
@@ -37,26 +56,94 @@ pub trait Reader: Send + Sync {
 pub enum Format {
     /// MetaMap's machine output.
     Mmo,
+    /// MetaMap's XML.
+    MetaMapXml,
+    /// MetaMap's JSON.
+    MetaMapJson,
+    /// PubMed's XML, of any year.
+    PubmedXml,
+    /// PubMed's tagged text.
+    Medline,
+    /// Titles and abstracts, with or without another linker's annotations.
+    PubTator {
+        /// Whether it has them.
+        is_annotated: bool,
+    },
+    /// A JSON object on each line.
+    JsonLines,
+    /// Plain text.
+    Text(Unit),
 }
 
 impl Format {
     /// The format of the input at `path`, from up to 64 KiB of its first bytes.
     pub fn detect(head: &[u8], path: &Path) -> Result<Self> {
-        if mmo::recognises(head) {
-            return Ok(Self::Mmo);
+        let refuse = |cause: &str| Err(Error::input(path, cause));
+        let lines =
+            || head.split(|&byte| byte == b'\n').map(<[u8]>::trim_ascii).filter(|line| !line.is_empty());
+        // Output that was captured from a terminal starts with banners.
+        let has_line = |is_wanted: fn(&[u8]) -> bool| lines().take(40).any(is_wanted);
+        match xml::root(head).as_deref() {
+            Some("PubmedArticleSet" | "MedlineCitationSet" | "PubmedBookArticleSet") => Ok(Self::PubmedXml),
+            Some("MMOs") => Ok(Self::MetaMapXml),
+            Some(root) => refuse(&format!("XML with the root <{root}> is neither PubMed's nor MetaMap's")),
+            _ if memmem::find(head, b"\"AllDocuments\"").is_some() => Ok(Self::MetaMapJson),
+            _ if mmo::recognises(head) => Ok(Self::Mmo),
+            _ if has_line(jsonl::recognises) => Ok(Self::JsonLines),
+            _ if has_line(medline::starts_record) => Ok(Self::Medline),
+            _ if has_line(pubtator::starts_record) => {
+                Ok(Self::PubTator { is_annotated: lines().any(pubtator::is_annotation) })
+            }
+            _ if has_line(|line| line.starts_with(b"<MMOs") || line.ends_with(b"</MMOs>")) => {
+                Ok(Self::MetaMapXml)
+            }
+            _ if has_line(is_mmi) => refuse(
+                "this is MetaMap's MMI output (-N), which lists concepts without the words around them, and so \
+                 holds no context to learn from or choose by: run MetaMap with -q, --XMLn or --JSONn",
+            ),
+            _ if matches!(head.trim_ascii_start(), [b'{', ..] | [b'[', b'{' | b'\r' | b'\n', ..]) => refuse(
+                "JSON must be MetaMap's, or JSON Lines: one object on each line, with \"text\", or with \
+                 \"title\" and \"abstract\"",
+            ),
+            _ if plain::recognises(head, path) => Ok(Self::Text(Unit::of(head))),
+            _ => refuse(
+                "not MetaMap machine output (MMO), XML or JSON, PubMed XML, MEDLINE text, PubTator, JSON Lines \
+                 or plain text in a .txt file",
+            ),
         }
-        Err(Error::input(path, "not MetaMap machine output (MMO)"))
     }
 
     /// Whether its documents depend on the vocabulary.
     pub fn uses_vocabulary(self) -> bool {
-        false
+        !matches!(self, Self::Mmo | Self::MetaMapXml | Self::MetaMapJson)
     }
 
     /// Its reader. `path` is for the error when the options lack something.
-    pub fn reader(self, _options: &ReadOptions, _path: &Path) -> Result<Arc<dyn Reader>> {
-        match self {
-            Self::Mmo => Ok(Arc::new(mmo::MmoReader)),
-        }
+    pub fn reader(self, options: &ReadOptions, path: &Path) -> Result<Arc<dyn Reader>> {
+        let mappers = options.mappers.clone();
+        Ok(match self {
+            Self::Mmo => Arc::new(mmo::MmoReader),
+            Self::MetaMapXml => Arc::new(metamap_tree::XmlReader),
+            Self::MetaMapJson => Arc::new(metamap_tree::JsonReader),
+            Self::JsonLines => Arc::new(jsonl::JsonLinesReader(mappers)),
+            Self::PubTator { is_annotated } if is_annotated || mappers.vocabulary.is_some() => {
+                Arc::new(pubtator::PubTatorReader(mappers))
+            }
+            Self::Text(_) if mappers.vocabulary.is_none() => {
+                return Err(Error::input(
+                    path,
+                    format_args!("not MetaMap output, and plain {NEEDS_VOCABULARY}"),
+                ));
+            }
+            Self::PubmedXml if mappers.vocabulary.is_some() => Arc::new(pubmed::PubmedReader(mappers)),
+            Self::Medline if mappers.vocabulary.is_some() => Arc::new(medline::MedlineReader(mappers)),
+            Self::Text(unit) => Arc::new(plain::PlainReader(mappers, unit)),
+            _ => return Err(Error::input(path, format_args!("its {NEEDS_VOCABULARY}"))),
+        })
     }
+}
+
+fn is_mmi(line: &[u8]) -> bool {
+    let mut fields = line.split(|&byte| byte == b'|');
+    matches!(fields.nth(1), Some(b"MMI" | b"MM" | b"AA" | b"UA")) && fields.count() > 4
 }

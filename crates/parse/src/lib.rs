@@ -8,15 +8,20 @@ mod batch;
 mod crew;
 mod format;
 mod inputs;
+mod lines;
 mod metamap;
+mod metamap_tree;
 pub mod mmo;
 mod source;
+mod text;
+mod xml;
 
 pub use batch::{Batch, Deletion, Reject, Rejects};
 pub use crew::{Lane, Parsing, Stage, run};
 pub use format::{Format, ReadOptions, Reader};
 pub use inputs::{natural_order, shards_in};
 pub use source::{Chunk, Source};
+pub use text::{Passages, Unit, jsonl, order_pubmed_files, pubtator};
 
 /// Changes whenever any reader would give other documents for the same bytes, so that stored citations
 /// are parsed again.

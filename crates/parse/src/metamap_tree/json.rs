@@ -1,0 +1,89 @@
+//! `{"AllDocuments":[{"Document":{…}},…]}`, read a document at a time.
+
+use std::ops::Range;
+
+use memchr::memmem;
+use sensemill_core::{Error, Result};
+use serde::Deserialize;
+
+use super::{Citation, Number};
+use crate::lines::LineNumbers;
+use crate::{Batch, Chunk, Reader};
+
+#[derive(Deserialize)]
+#[serde(untagged, expecting = "expected a whole number")]
+pub(super) enum Scalar<'a> {
+    Text(&'a str),
+    Number(u64),
+}
+
+impl TryFrom<Scalar<'_>> for Number {
+    type Error = std::num::ParseIntError;
+
+    fn try_from(scalar: Scalar<'_>) -> Result<Self, Self::Error> {
+        match scalar {
+            Scalar::Text(text) => text.parse().map(Self),
+            Scalar::Number(number) => Ok(Self(number)),
+        }
+    }
+}
+
+/// The bytes of each `"Document":`. A string cannot hold them, since its quotation marks are escaped.
+fn keys(bytes: &[u8]) -> impl Iterator<Item = Range<usize>> {
+    const KEY: &[u8] = b"\"Document\"";
+    memmem::find_iter(bytes, KEY).filter_map(|start| {
+        let value = bytes[start + KEY.len()..].trim_ascii_start().strip_prefix(b":")?;
+        Some(start..bytes.len() - value.len())
+    })
+}
+
+pub(crate) struct JsonReader;
+
+impl Reader for JsonReader {
+    fn cut(&self, bytes: &[u8]) -> Option<usize> {
+        keys(bytes).last().map(|key| key.start)
+    }
+
+    fn expansion(&self) -> usize {
+        2
+    }
+
+    fn parse(&self, chunk: &Chunk, batch: &mut Batch) -> Result<()> {
+        let (bytes, mut numbers) = (chunk.bytes(), LineNumbers::new(chunk));
+        let (mut keys, mut is_closed) = (keys(bytes).peekable(), closes(bytes));
+        while let Some(key) = keys.next() {
+            let end = keys.peek().map_or(bytes.len(), |next| next.start);
+            let text = sensemill_disk::bytes::text(&bytes[key.end..end]);
+            let mut values = serde_json::Deserializer::from_str(&text).into_iter::<Citation>();
+            match values.next() {
+                Some(Ok(citation)) => {
+                    is_closed = closes(&text.as_bytes()[values.byte_offset()..]);
+                    if let Err(cause) = citation.keep(batch, || numbers.at(key.start)) {
+                        batch.reject(numbers.at(key.start), cause);
+                    }
+                }
+                Some(Err(error)) => {
+                    is_closed = !error.is_eof();
+                    let cause = error.to_string();
+                    let cause = cause.rsplit_once(" at line").map_or(&cause[..], |(cause, _)| cause);
+                    batch.reject(numbers.at(key.start) + (error.line() as u64).saturating_sub(1), cause);
+                }
+                None => is_closed = false,
+            }
+        }
+        if chunk.is_last && !is_closed {
+            let line = numbers.at(bytes.trim_ascii_end().len());
+            return Err(Error::at_line(
+                chunk.path(),
+                line,
+                "the file is truncated: AllDocuments is not closed",
+            ));
+        }
+        Ok(())
+    }
+}
+
+/// Whether the bytes after the last document close the list and the root.
+fn closes(tail: &[u8]) -> bool {
+    tail.split(|&byte| byte == b']').skip(1).any(|after| after.trim_ascii_start().starts_with(b"}"))
+}

@@ -1,0 +1,187 @@
+//! MetaMap's XML and JSON, which are two spellings of one tree.
+
+mod json;
+mod xml;
+
+use sensemill_core::Document;
+use serde::Deserialize;
+
+use crate::Batch;
+use crate::metamap::{Assembler, Ev, Fault, Position};
+pub(crate) use json::JsonReader;
+pub(crate) use xml::XmlReader;
+
+/// The parts of a citation that matter, under MetaMap's names.
+#[derive(Debug, Default, Deserialize)]
+#[serde(rename_all = "PascalCase")]
+struct Citation {
+    cmd_line: Option<CmdLine>,
+    #[serde(default, rename = "AAs")]
+    short_forms: Vec<ShortForm>,
+    utterances: Vec<Utterance>,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, rename_all = "PascalCase")]
+struct CmdLine {
+    options: Vec<CmdOption>,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, rename_all = "PascalCase")]
+struct CmdOption {
+    opt_name: String,
+}
+
+#[derive(Debug, Default, Deserialize)]
+struct ShortForm {
+    #[serde(rename = "AAText")]
+    short: String,
+    #[serde(rename = "AAExp")]
+    long: String,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(rename_all = "PascalCase")]
+struct Utterance {
+    #[serde(rename = "PMID")]
+    pmid: String,
+    utt_text: String,
+    utt_start_pos: Option<Number>,
+    phrases: Vec<Phrase>,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, rename_all = "PascalCase")]
+struct Phrase {
+    syntax_units: Vec<SyntaxUnit>,
+    phrase_start_pos: Option<Number>,
+    phrase_length: Option<Number>,
+    mappings: Vec<Mapping>,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, rename_all = "PascalCase")]
+struct SyntaxUnit {
+    syntax_type: String,
+    input_match: String,
+    tokens: Option<Vec<String>>,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(rename_all = "PascalCase")]
+struct Mapping {
+    #[serde(alias = "Candidates")]
+    mapping_candidates: Vec<Candidate>,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, rename_all = "PascalCase")]
+struct Candidate {
+    #[serde(rename = "CandidateCUI")]
+    cui: String,
+    candidate_matched: String,
+    candidate_preferred: String,
+    sem_types: Vec<String>,
+    match_maps: Vec<MatchMap>,
+    #[serde(rename = "ConceptPIs")]
+    places: Vec<Place>,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(rename_all = "PascalCase")]
+struct MatchMap {
+    text_match_start: Number,
+    text_match_end: Number,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(rename_all = "PascalCase")]
+struct Place {
+    start_pos: Number,
+    length: Number,
+}
+
+/// MetaMap's JSON writes numbers as strings.
+#[derive(Clone, Copy, Debug, Default, Deserialize)]
+#[serde(try_from = "json::Scalar")]
+struct Number(u64);
+
+fn position(start: Number, length: Number) -> Position {
+    start.0..start.0.saturating_add(length.0)
+}
+
+impl Citation {
+    /// Adds it to the batch. `line` is only called when a message needs it.
+    fn keep(&self, batch: &mut Batch, line: impl FnOnce() -> u64) -> Result<(), Fault> {
+        // MetaMap writes a record with no utterance for empty input.
+        let Some(first) = self.utterances.first() else { return Ok(()) };
+        let mut assembler = Assembler::default();
+        for option in self.cmd_line.iter().flat_map(|command| &command.options) {
+            assembler.options.note(&option.opt_name);
+        }
+        if assembler.options.disambiguates {
+            batch.wsd_line.get_or_insert_with(line);
+        }
+        let document = batch.start();
+        assembler.identify(document, &first.pmid);
+        self.short_forms.iter().for_each(|form| document.push_short_form(&form.short, &form.long));
+        for utterance in &self.utterances {
+            if utterance.utt_text.is_empty() && !utterance.phrases.is_empty() {
+                return Err("an utterance has no UttText");
+            }
+            assembler.start_utterance(
+                document,
+                &utterance.utt_text,
+                utterance.utt_start_pos.map(|start| start.0),
+            );
+            for phrase in &utterance.phrases {
+                phrase.assemble(&mut assembler, document)?;
+            }
+            assembler.end_utterance(document);
+        }
+        batch.keep();
+        Ok(())
+    }
+}
+
+impl Phrase {
+    fn assemble<'a>(&'a self, assembler: &mut Assembler<'a>, document: &mut Document) -> Result<(), Fault> {
+        if !self.syntax_units.is_empty() {
+            let place = self.phrase_start_pos.zip(self.phrase_length);
+            assembler.start_phrase(document, place.map(|(start, length)| position(start, length)));
+        }
+        for unit in &self.syntax_units {
+            assembler.start_unit(unit.syntax_type.as_bytes());
+            let pieces = unit.input_match.split_ascii_whitespace();
+            let words =
+                pieces.clone().filter(|piece| piece.contains(|c: char| !c.is_ascii() || c.is_alphanumeric()));
+            // Match maps count tokens, so those take the place of pieces that hold other words.
+            match unit.tokens.as_ref().filter(|tokens| tokens.len() != words.count()) {
+                Some(tokens) => {
+                    tokens.iter().for_each(|token| assembler.push_piece(document, token.as_bytes()))
+                }
+                None => pieces.for_each(|piece| assembler.push_piece(document, piece.as_bytes())),
+            }
+        }
+        let readings = &mut assembler.readings;
+        readings.clear();
+        for mapping in &self.mappings {
+            readings.start_mapping();
+            for ev in &mapping.mapping_candidates {
+                ev.sem_types.iter().try_for_each(|name| readings.push_type(name.as_bytes()))?;
+                for MatchMap { text_match_start: from, text_match_end: to } in &ev.match_maps {
+                    readings.push_match(from.0, to.0)?;
+                }
+                ev.places
+                    .iter()
+                    .for_each(|place| readings.push_place(position(place.start_pos, place.length)));
+                let (matched, name) =
+                    (ev.candidate_matched.as_bytes().into(), ev.candidate_preferred.as_str().into());
+                let candidate = readings.end_ev(Ev { cui: ev.cui.as_str().into(), matched, name })?;
+                readings.choose(candidate);
+            }
+        }
+        assembler.end_phrase(document)
+    }
+}
