@@ -134,7 +134,10 @@ impl Session<'_> {
             match stamp_now()? == stamp {
                 true => break (stamp, outcome),
                 false if reads == READS => {
-                    break (stamp, Err(Error::input(&shard.path, "the file keeps changing while it is read")));
+                    break (
+                        stamp,
+                        Err(Error::input(&shard.path, "the file keeps changing while it is read")),
+                    );
                 }
                 false => {}
             }

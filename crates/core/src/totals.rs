@@ -51,8 +51,10 @@ impl Totals {
         self.spans = operation(self.spans, other.spans);
         self.unambiguous_spans = operation(self.unambiguous_spans, other.unambiguous_spans);
         for (name, &count) in &other.unambiguous_by_type {
-            let total = self.unambiguous_by_type.entry(name.clone()).or_default();
-            *total = operation(*total, count);
+            match self.unambiguous_by_type.get_mut(name) {
+                Some(total) => *total = operation(*total, count),
+                None => _ = self.unambiguous_by_type.insert(name.clone(), operation(0, count)),
+            }
         }
     }
 }

@@ -1,0 +1,26 @@
+//! Yardsticks and a corpus generator for the benchmarks in `scripts/bench`.
+
+mod counting;
+mod generate;
+mod inflate;
+mod template;
+
+use clap::Parser;
+
+#[derive(Parser)]
+enum Command {
+    /// Inflate gzip files with zlib-rs and do nothing else
+    Inflate(inflate::Inflate),
+    /// Stretch some MMO into a corpus of any size, with a vocabulary that keeps growing
+    Generate(generate::Generate),
+    /// Time counting and merging alone, and write the same pairs for a peer
+    Count(counting::Count),
+}
+
+fn main() -> anyhow::Result<()> {
+    match Command::parse() {
+        Command::Inflate(command) => command.run(),
+        Command::Generate(command) => command.run(),
+        Command::Count(command) => command.run(),
+    }
+}
