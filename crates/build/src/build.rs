@@ -7,14 +7,16 @@ use sensemill_core::{Error, IoContext, Normaliser, Result};
 use sensemill_extract::{Extraction, FEATURE_VERSION};
 use sensemill_merge::ShardFiles;
 use sensemill_model::{Card, Method, Settings, VocabularyUsed};
-use sensemill_parse::{READER_VERSION, ReadOptions, Rejects};
+use sensemill_parse::{READER_VERSION, ReadOptions, Rejects, mixed_baselines, order_pubmed_files};
 
 use crate::frozen::FrozenList;
 use crate::session::Session;
 use crate::sources::{self, Shard};
 use crate::survey::Survey;
 use crate::work::{CITATIONS, COUNTS, Content, WorkFolder, key_of};
-use crate::{Budget, Observer, Options, Outcome, Report, ShardStatus, SourceSpec, exclusions, lexicon};
+use crate::{
+    Budget, Observer, Options, Outcome, Report, ShardStatus, SourceSpec, exclusions, lexicon, mapping,
+};
 
 pub(crate) const DEFAULT_OUT: &str = "model.smm";
 /// What one form of a lexicon takes in memory, in the normaliser and on its way into the model.
@@ -84,8 +86,13 @@ impl Build {
         let excluded = exclusions::read(&options.exclude)?;
         let held = BYTES_A_FORM * normaliser.lexicon().len() + 2 * excluded.serialized_size();
         let budget = Budget::new(options.memory, options.threads, held)?;
+        let a_mapper = options.vocabulary.as_ref().map_or(0, |_| mapping::memory_a_mapper(&budget));
+        let budget = Budget::new(options.memory, options.threads, held + a_mapper * budget.threads)?;
         let pool = budget.pool()?;
-        let (read_options, vocabulary) = (ReadOptions::default(), None);
+        let opened =
+            options.vocabulary.as_deref().map(|path| pool.install(|| mapping::open(path, &budget, a_mapper)));
+        let (read_options, vocabulary) = opened.transpose()?.unzip();
+        let read_options = read_options.unwrap_or_default();
         let features_key =
             key_of(&(FEATURE_VERSION, Normaliser::VERSION, normaliser.lexicon(), settings.extraction));
         Ok(Self {
@@ -113,6 +120,8 @@ impl Build {
     pub fn run(&self, observer: &dyn Observer) -> Result<Report> {
         Session::run(self, None, observer, |session| {
             let shards = self.shards()?;
+            mixed_baselines(shards.iter().map(|shard| &*shard.path))
+                .inspect(|warning| observer.message(warning));
             session.healing(|session| {
                 let finished = session.count(&shards)?;
                 session.note_rejects(&shards, &finished);
@@ -174,7 +183,9 @@ impl Build {
         if self.options.sources.iter().any(|source| source.location().is_ok_and(|path| path == own[0])) {
             return Err(Error::input(&self.out, "--out would overwrite this input"));
         }
-        sources::list(&self.options.sources, &own)
+        let mut shards = sources::list(&self.options.sources, &own)?;
+        order_pubmed_files(&mut shards, |shard| &shard.path)?;
+        Ok(shards)
     }
 
     pub(crate) fn sources_key(&self) -> Result<String> {

@@ -18,6 +18,7 @@ mod exclusions;
 mod finishing;
 mod frozen;
 mod lexicon;
+mod mapping;
 mod options;
 mod progress;
 mod report;

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use sensemill_build::Budget;
 use sensemill_core::{Error, Result};
 use sensemill_parse::{ReadOptions, Rejects, shards_in};
+use sensemill_vocabulary::Vocabulary;
 
 /// How to read inputs.
 #[derive(clap::Args)]
@@ -24,7 +25,8 @@ impl Reading {
     }
 
     pub fn options(&self) -> Result<ReadOptions> {
-        Ok(ReadOptions::default())
+        let open = |path| self.pool()?.install(|| Vocabulary::open(path));
+        Ok(ReadOptions::new(self.vocabulary.as_deref().map(open).transpose()?))
     }
 }
 

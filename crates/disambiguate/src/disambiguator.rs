@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use sensemill_core::{Document, Error, Result};
 use sensemill_model::{Method, Model};
+use sensemill_vocabulary::Vocabulary;
 
 use crate::types::TypeClassifier;
 use crate::{Answer, Classifier, Decision, Scorer};
@@ -15,6 +16,8 @@ pub struct Options {
     pub method: Option<Method>,
     /// The model, which every method but `coverage` needs.
     pub model: Option<Arc<Model>>,
+    /// The vocabulary that the documents were mapped with, which also has the names and definitions of senses.
+    pub vocabulary: Option<Vocabulary>,
     /// What `types` adds to every count.
     pub smoothing: f64,
     /// No sense is chosen when the best has a lower probability than this.
@@ -25,11 +28,27 @@ pub struct Options {
 
 impl Default for Options {
     fn default() -> Self {
-        Self { method: None, model: None, smoothing: 1.0, min_confidence: 0.0, explain: false }
+        Self {
+            method: None,
+            model: None,
+            vocabulary: None,
+            smoothing: 1.0,
+            min_confidence: 0.0,
+            explain: false,
+        }
     }
 }
 
 impl Options {
+    /// A warning if the model was built with another vocabulary, which cuts text into other terms.
+    pub fn vocabulary_mismatch(&self) -> Option<String> {
+        let (built_with, given) =
+            (&self.model.as_ref()?.summary().vocabulary.as_ref()?.hash, self.vocabulary.as_ref()?.hash());
+        (built_with != given).then(|| {
+format!("the model was built with another vocabulary ({built_with:.8}, not {given:.8}), so terms and types may differ")
+})
+    }
+
     fn model_for(&self, method: Method) -> Result<Arc<Model>> {
         self.model
             .clone()

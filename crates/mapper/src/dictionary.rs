@@ -23,9 +23,8 @@ const FUNCTION_WORDS: [&str; 50] = [
     "will", "you",
 ];
 
-/// What is remembered is forgotten at this many words, or once the senses take this many bytes.
-const MOST_WORDS: usize = 56_000;
-const MOST_BYTES: usize = 4 << 20;
+/// What a remembered word may take: its slot while the table doubles, and its share of the senses.
+const BYTES_A_WORD: usize = 300;
 
 /// What follows from a word's spelling alone.
 #[derive(Clone, Copy, Debug, Default)]
@@ -58,6 +57,7 @@ pub(crate) struct Dictionary {
     pub(crate) vocabulary: Option<Vocabulary>,
     /// For when there is no vocabulary to lend its own.
     speller: OnceCell<Speller>,
+    memory: usize,
     words: HashMap<CompactString, Known>,
     keys: String,
     pub(crate) store: SenseStore,
@@ -65,13 +65,15 @@ pub(crate) struct Dictionary {
 }
 
 impl Dictionary {
-    pub(crate) fn new(vocabulary: Option<&Vocabulary>) -> Self {
-        Self { vocabulary: vocabulary.cloned(), ..Self::default() }
+    pub(crate) fn new(vocabulary: Option<&Vocabulary>, memory: usize) -> Self {
+        Self { vocabulary: vocabulary.cloned(), memory, ..Self::default() }
     }
 
     /// Keeps memory flat. Call it only between documents.
     pub(crate) fn trim(&mut self) {
-        if self.words.len() > MOST_WORDS || self.keys.len() + self.store.bytes() > MOST_BYTES {
+        if self.words.len() > self.memory / BYTES_A_WORD
+            || self.keys.len() + self.store.bytes() > self.memory / 6
+        {
             self.words.clear();
             self.keys.clear();
             self.store.clear();

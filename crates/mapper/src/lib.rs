@@ -46,9 +46,17 @@ impl Mapper {
     /// Changes whenever the same text and vocabulary may give another document.
     pub const VERSION: u32 = 1;
 
+    /// What a mapper uses at most to remember words. More would hardly make it faster.
+    pub const USEFUL_MEMORY: usize = 16 << 20;
+
     /// A mapper with no vocabulary finds sentences and words, and no spans but the given mentions.
     pub fn new(vocabulary: Option<&Vocabulary>) -> Self {
-        let (dictionary, definitions) = (Dictionary::new(vocabulary), Definitions::default());
+        Self::within(vocabulary, Self::USEFUL_MEMORY)
+    }
+
+    /// A mapper that remembers words in this much memory. The amount changes only its speed.
+    pub fn within(vocabulary: Option<&Vocabulary>, memory: usize) -> Self {
+        let (dictionary, definitions) = (Dictionary::new(vocabulary, memory), Definitions::default());
         Self { dictionary, definitions, text: String::new(), tokens: Vec::new(), sentences: Vec::new() }
     }
 

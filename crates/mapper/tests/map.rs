@@ -172,7 +172,7 @@ fn random_text_gives_the_matches_of_a_plain_search() {
     let names: std::collections::BTreeSet<_> =
         (0..300).map(|_| phrase(7)).filter(|name| name.len() != 2).collect();
     let vocabulary = vocabulary_of(names.iter().map(|name| (name.join("_"), name.join(" "))));
-    let mut mapper = Mapper::new(Some(&vocabulary));
+    let mut mapper = Mapper::within(Some(&vocabulary), 4000);
     for _ in 0..300 {
         let words = phrase(40);
         let (mut rest, mut expected) = (&words[..], Vec::new());

@@ -12,15 +12,29 @@ use crate::text::{Mappers, NEEDS_VOCABULARY, Unit, jsonl, medline, plain, pubmed
 use crate::{Batch, Chunk, metamap_tree, mmo, xml};
 
 /// What readers may need besides their input.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug)]
 pub struct ReadOptions {
     mappers: Arc<Mappers>,
 }
 
+impl Default for ReadOptions {
+    fn default() -> Self {
+        Self::new(None)
+    }
+}
+
 impl ReadOptions {
+    /// What one thread uses at most to remember the words that it has mapped.
+    pub const USEFUL_MEMORY: usize = Mapper::USEFUL_MEMORY;
+
     /// Without a vocabulary, only input that brings its own concepts can be read.
     pub fn new(vocabulary: Option<Vocabulary>) -> Self {
-        Self { mappers: Arc::new(Mappers::new(vocabulary)) }
+        Self::within(vocabulary, Self::USEFUL_MEMORY)
+    }
+
+    /// Like [`new`](Self::new), with this much memory for each thread to remember words in.
+    pub fn within(vocabulary: Option<Vocabulary>, memory: usize) -> Self {
+        Self { mappers: Arc::new(Mappers::new(vocabulary, memory)) }
     }
 
     /// The vocabulary that maps text.

@@ -26,7 +26,7 @@ use spelling::Speller;
 const KIND: FileKind = FileKind { magic: *b"SMILLVOC", version: 1, noun: "vocabulary" };
 
 /// What [`Vocabulary::open`] may use to compile a folder or a table.
-const DEFAULT_MEMORY: usize = 256 << 20;
+const MEMORY_A_THREAD: usize = 64 << 20;
 
 /// What a vocabulary holds.
 #[derive(
@@ -75,6 +75,14 @@ pub fn index(source: &Path, out: &Path, filters: &Filters, space: &Workspace) ->
     if is_compiled(source)? {
         return Err(Error::input(source, "already compiled; give the RRF folder or the table it came from"));
     }
+    // `out` may be a table or one of the folder's files, by a slip of the hand.
+    if let (Ok(source), Ok(target)) = (source.canonicalize(), out.canonicalize()) {
+        let is_rrf =
+            target.file_name().is_some_and(|name| name.to_string_lossy().to_uppercase().contains(".RRF"));
+        if target == source || target.starts_with(source) && is_rrf {
+            return Err(Error::input(out, "--out would overwrite this input"));
+        }
+    }
     let writer = FileWriter::create(out, KIND)?;
     let root = compile::compile(source, filters, space, writer.blocks())?;
     writer.finish(&root)?.commit()?;
@@ -93,7 +101,10 @@ impl Vocabulary {
     /// Opens a compiled file. A folder of RRF files or a table is first compiled with the default
     /// [`Filters`], into a nameless file in the system's temporary folder.
     pub fn open(path: &Path) -> Result<Self> {
-        Self::open_in(path, &Workspace::new(&std::env::temp_dir(), DEFAULT_MEMORY))
+        Self::open_in(
+            path,
+            &Workspace::new(&std::env::temp_dir(), MEMORY_A_THREAD * rayon::current_num_threads()),
+        )
     }
 
     /// Like [`open`](Self::open), with the caller's folder and memory budget.

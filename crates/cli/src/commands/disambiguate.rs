@@ -13,11 +13,15 @@ use crate::scoring::Scoring;
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   sensemill disambiguate --model medline.smm notes.mmo --explain
+  sensemill disambiguate --model medline.smm --vocabulary umls.smv --text 'She caught a cold.'
   metamap -q < notes.txt | sensemill disambiguate --model medline.smm --format mmo -")]
 pub struct Disambiguate {
     /// Files, folders, or - for standard input; plain, gzip or zstd
-    #[arg(value_name = "INPUT", required = true)]
+    #[arg(value_name = "INPUT", required_unless_present = "text")]
     inputs: Vec<PathBuf>,
+    /// Text to read in place of any INPUT; it needs --vocabulary
+    #[arg(long, conflicts_with = "inputs", allow_hyphen_values = true)]
+    text: Option<String>,
     /// baseline, types, coverage or blend [default: the one that the model was built for]
     #[arg(long)]
     method: Option<Method>,
@@ -46,10 +50,16 @@ enum Output {
 impl Disambiguate {
     pub fn run(self) -> anyhow::Result<()> {
         let (files, read_options) = (reading::files(&self.inputs)?, self.reading.options()?);
-        let options = Options { method: self.method, explain: self.explain, ..self.scoring.options()? };
+        let vocabulary = read_options.vocabulary().cloned();
+        let options =
+            Options { method: self.method, explain: self.explain, vocabulary, ..self.scoring.options()? };
+        options.vocabulary_mismatch().inspect(|warning| output::message(format_args!("warning: {warning}")));
         let stage = Answering { disambiguator: &Disambiguator::new(options)?, output: self.format };
         // One job reads every input, which keeps the output in order. The other threads help it.
         let job = |_, lane: &mut Lane<'_, _>| {
+            if let Some(text) = &self.text {
+                return stage.answer("--text".as_ref(), Source::of_text(text, &read_options)?, lane);
+            }
             files.iter().try_for_each(|path| stage.answer(path, Source::open(path, &read_options)?, lane))
         };
         Ok(self

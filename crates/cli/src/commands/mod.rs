@@ -4,6 +4,7 @@ mod build;
 mod completions;
 mod diff;
 mod disambiguate;
+mod index;
 mod info;
 mod inspect;
 mod status;
@@ -16,6 +17,8 @@ pub enum Command {
     Disambiguate(disambiguate::Disambiguate),
     /// Print the totals of some input
     Inspect(inspect::Inspect),
+    /// Compile UMLS files or a table of concepts into a vocabulary
+    Index(index::Index),
     /// Describe a model
     Info(info::Info),
     /// Show each shard of a build as done, pending, stale or failed
@@ -36,6 +39,7 @@ impl Command {
             Self::Build(command) => command.run(),
             Self::Disambiguate(command) => command.run(),
             Self::Inspect(command) => command.run(),
+            Self::Index(command) => command.run(),
             Self::Info(command) => command.run(),
             Self::Status(command) => command.run(),
             Self::Count(command) => command.run(),

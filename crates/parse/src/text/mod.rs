@@ -15,7 +15,7 @@ use sensemill_mapper::{Mapper, Mention};
 use sensemill_vocabulary::Vocabulary;
 
 use crate::Batch;
-pub use numbering::order_pubmed_files;
+pub use numbering::{mixed_baselines, order_pubmed_files};
 pub use plain::Unit;
 
 pub(crate) const NEEDS_VOCABULARY: &str = "text has to be mapped to concepts: give --vocabulary a folder of UMLS files, a table of concepts, or the \
@@ -25,22 +25,23 @@ pub(crate) const NEEDS_VOCABULARY: &str = "text has to be mapped to concepts: gi
 const EXPANSION: usize = 12;
 
 /// A mapper for each thread, kept from chunk to chunk and from file to file for the words it remembers.
-#[derive(Debug, Default)]
+#[derive(Debug)]
 pub(crate) struct Mappers {
     pub(crate) vocabulary: Option<Vocabulary>,
+    memory: usize,
     idle: Mutex<BTreeMap<Option<usize>, Mapper>>,
 }
 
 impl Mappers {
-    pub(crate) fn new(vocabulary: Option<Vocabulary>) -> Self {
-        Self { vocabulary, idle: Mutex::default() }
+    pub(crate) fn new(vocabulary: Option<Vocabulary>, memory: usize) -> Self {
+        Self { vocabulary, memory, idle: Mutex::default() }
     }
 
     fn with(&self, work: impl FnOnce(&mut Mapper) -> Result<()>) -> Result<()> {
         let (idle, thread) =
             (|| self.idle.lock().unwrap_or_else(PoisonError::into_inner), rayon::current_thread_index());
         let mapper = idle().remove(&thread);
-        let mut mapper = mapper.unwrap_or_else(|| Mapper::new(self.vocabulary.as_ref()));
+        let mut mapper = mapper.unwrap_or_else(|| Mapper::within(self.vocabulary.as_ref(), self.memory));
         work(&mut mapper)?;
         idle().insert(thread, mapper);
         Ok(())

@@ -1,6 +1,6 @@
 //! The order of NLM's numbered files, such as `pubmed25n1275.xml.gz`.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use sensemill_core::{Error, Result};
 
@@ -14,36 +14,39 @@ fn numbering(path: &Path) -> Option<(u8, u32)> {
 
 /// Puts NLM's files in the order in which they apply, leaving other files where they are.
 ///
-/// A gap in one year's numbers is refused, since the missing file may delete or revise citations. The result
-/// is a warning if a year's baseline comes with files of an earlier year, which it replaces.
-pub fn order_pubmed_files(shards: &mut [PathBuf]) -> Result<Option<String>> {
+/// A gap in one year's numbers is refused, since the missing file may delete or revise citations.
+pub fn order_pubmed_files<T: Clone>(shards: &mut [T], path_of: impl Fn(&T) -> &Path) -> Result<()> {
     let mut numbered: Vec<_> =
-        shards.iter().filter_map(|path| Some((numbering(path)?, path.clone()))).collect();
+        shards.iter().filter_map(|shard| Some((numbering(path_of(shard))?, shard.clone()))).collect();
     numbered.sort_by_key(|(numbering, _)| *numbering);
-    let mut warning = None;
     for pair in numbered.windows(2) {
-        let (((earlier_year, earlier), before), ((year, number), path)) = (&pair[0], &pair[1]);
+        let (((earlier_year, earlier), before), ((year, number), shard)) = (&pair[0], &pair[1]);
         if year == earlier_year && number - earlier > 1 {
+            let name = |number| format!("{year:02}n{number:04}");
             let missing = match number - earlier {
-                2 => format!("file {year:02}n{:04} is", earlier + 1),
-                _ => format!("files {year:02}n{:04} to {year:02}n{:04} are", earlier + 1, number - 1),
+                2 => format!("file {} is", name(earlier + 1)),
+                _ => format!("files {} to {} are", name(earlier + 1), name(number - 1)),
             };
             let cause = format!(
                 "there is a gap after {}: {missing} missing, and the model would keep citations that NLM has \
                  since deleted or revised",
-                before.display()
+                path_of(before).display()
             );
-            return Err(Error::input(path, cause));
-        }
-        if year != earlier_year && *number == 1 {
-            warning = Some(format!(
-                "{} starts a new baseline, which lists no deletions: once it is whole, remove earlier years' files",
-                path.display()
-            ));
+            return Err(Error::input(path_of(shard), cause));
         }
     }
-    for (shard, (_, path)) in shards.iter_mut().filter(|path| numbering(path).is_some()).zip(numbered) {
-        *shard = path;
-    }
-    Ok(warning)
+    let places = shards.iter_mut().filter(|shard| numbering(path_of(shard)).is_some());
+    places.zip(numbered).for_each(|(place, (_, shard))| *place = shard);
+    Ok(())
+}
+
+/// A warning if [ordered](order_pubmed_files) files hold a year's baseline and files of an earlier year.
+pub fn mixed_baselines<'a>(paths: impl Iterator<Item = &'a Path>) -> Option<String> {
+    let mut numbered = paths.filter_map(|path| Some((numbering(path)?, path)));
+    let ((first_year, _), _) = numbered.next()?;
+    let (_, path) = numbered.find(|&((year, number), _)| year > first_year && number == 1)?;
+    Some(format!(
+        "warning: {} starts a new baseline, which lists no deletions: once it is whole, remove earlier years' files",
+        path.display()
+    ))
 }
