@@ -61,15 +61,14 @@ impl SenseStore {
     pub(crate) fn add(&mut self, vocabulary: &Vocabulary, readings: &[Reading<'_>]) -> Result<Senses> {
         let start = self.senses.len();
         for reading in readings {
-            if let Some(concept) = vocabulary.concept(reading.cui)? {
-                let [cui, name] = [concept.cui, concept.name].map(|string| {
-                    self.strings.push_str(string);
-                    Slice::new(self.strings.len() - string.len(), self.strings.len())
-                });
-                let first_type = self.types.len();
-                self.types.extend(concept.types());
-                self.senses.push(Sense { cui, name, types: Slice::new(first_type, self.types.len()) });
-            }
+            let (name, types) = vocabulary.describe(reading)?;
+            let [cui, name] = [reading.cui, name].map(|string| {
+                self.strings.push_str(string);
+                Slice::new(self.strings.len() - string.len(), self.strings.len())
+            });
+            let first_type = self.types.len();
+            self.types.extend(types);
+            self.senses.push(Sense { cui, name, types: Slice::new(first_type, self.types.len()) });
         }
         Ok(Slice::new(start, self.senses.len()))
     }

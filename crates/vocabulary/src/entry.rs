@@ -1,10 +1,13 @@
 //! The names that share a key, read in place from their record.
 //!
 //! ```text
-//! longest (1) │ ending (1), case, CUI │ ending (1), case, CUI │ …
+//! longest (1) │ ending (1), case, head │ ending (1), case, head │ …
 //! ```
+//!
+//! A head is the start of the concept's record: its CUI, and for a name of few words also its preferred
+//! name and types. Nearly every match in text is such a name, and is spared a second lookup.
 
-use sensemill_disk::bytes::{put_bytes, take_str};
+use sensemill_disk::bytes::{put_bytes, take_bytes, take_str};
 
 use crate::spelling::Ending;
 
@@ -27,6 +30,7 @@ pub struct Reading<'v> {
     pub ending: Ending,
     /// The concept.
     pub cui: &'v str,
+    pub(crate) head: &'v [u8],
 }
 
 impl<'v> Entry<'v> {
@@ -53,15 +57,14 @@ impl<'v> Entry<'v> {
         let mut rest = self.readings;
         std::iter::from_fn(move || {
             let ending = Ending(*rest.split_off_first()?);
-            Some(Reading { ending, case: take_str(&mut rest)?, cui: take_str(&mut rest)? })
+            let (case, head) = (take_str(&mut rest)?, take_bytes(&mut rest)?);
+            Some(Reading { ending, case, cui: take_str(&mut &*head)?, head })
         })
     }
 }
 
-impl Reading<'_> {
-    pub(crate) fn write(&self, out: &mut Vec<u8>) {
-        out.push(self.ending.0);
-        put_bytes(out, self.case.as_bytes());
-        put_bytes(out, self.cui.as_bytes());
-    }
+pub(crate) fn put_reading(out: &mut Vec<u8>, ending: Ending, case: &str, head: &[u8]) {
+    out.push(ending.0);
+    put_bytes(out, case.as_bytes());
+    put_bytes(out, head);
 }

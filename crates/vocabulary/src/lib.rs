@@ -14,7 +14,7 @@ use std::io::Read;
 use std::path::Path;
 use std::sync::Arc;
 
-use sensemill_core::{Error, IoContext, Normaliser, Result};
+use sensemill_core::{Error, IoContext, Normaliser, Result, SemanticType};
 use sensemill_disk::{Block, FileKind, FileWriter, MappedFile, Table, TableIndex, Workspace};
 
 pub use compile::Filters;
@@ -170,6 +170,19 @@ impl Vocabulary {
     /// What makes the keys that [`entry`](Self::entry) takes.
     pub fn speller(&self) -> &Speller {
         &self.0.speller
+    }
+
+    /// The preferred name and the types of a reading's concept.
+    #[inline]
+    pub fn describe<'v>(
+        &'v self,
+        reading: &Reading<'v>,
+    ) -> Result<(&'v str, impl Iterator<Item = SemanticType> + use<'v>)> {
+        let concept = match Concept::read(reading.head) {
+            Some(head) => head,
+            None => self.checked(self.concept(reading.cui)?)?,
+        };
+        Ok((concept.name, concept.types()))
     }
 
     /// False only if no name starts with these two words. It is much cheaper than [`entry`](Self::entry).

@@ -5,7 +5,7 @@ use sensemill_disk::bytes::{put_bytes, text};
 use sensemill_disk::{BlockFile, Run, Runs, TableIndex, TableWriter, Workspace};
 use xxhash_rust::xxh3::xxh3_128;
 
-use super::entries::NameWriter;
+use super::entries::{Head, NameWriter};
 use super::facts::{Fact, Facts, List, for_each_group};
 use crate::Summary;
 
@@ -37,6 +37,7 @@ pub(super) fn write(
 
             record.clear();
             put_bytes(&mut record, cui);
+            let mut head_ends = [record.len(); 2];
             put_bytes(&mut record, preferred.item);
             for list in List::ALL {
                 items.clear();
@@ -45,11 +46,15 @@ pub(super) fn write(
                     totals.items[list as usize] += 1;
                 }
                 put_bytes(&mut record, &items);
+                if list == List::Types {
+                    head_ends[1] = record.len();
+                }
             }
             totals.concepts += 1;
             totals.hash = totals.hash.wrapping_add(xxh3_128(&record));
             table.push(cui, &record)?;
-            of(List::Names).try_for_each(|name| names.push(&text(cui), &text(name.item)))
+            let head = Head { cui: &record[..head_ends[0]], whole: &record[..head_ends[1]] };
+            of(List::Names).try_for_each(|name| names.push(head, &text(name.item)))
         })?;
         Ok((table.finish()?, names.finish()?, totals))
     })?;

@@ -7,12 +7,20 @@ use sensemill_disk::bytes::put_bytes;
 use sensemill_disk::{BlockFile, Run, Runs, Sorter, TableIndex, TableWriter, Workspace};
 
 use super::facts::for_each_group;
+use crate::Entry;
+use crate::entry::put_reading;
 use crate::pairs::PairWriter;
 use crate::spelling::{self, Ending, Speller};
-use crate::{Entry, Reading};
+
+/// The start of a concept's record: up to its CUI, and up to its types.
+#[derive(Clone, Copy)]
+pub(super) struct Head<'a> {
+    pub(super) cui: &'a [u8],
+    pub(super) whole: &'a [u8],
+}
 
 /// Sorts names and their starts by key. A record is a key, the name's length in words, and for a whole
-/// name its [`Reading`].
+/// name its reading.
 pub(super) struct NameWriter<'a> {
     sorter: Sorter<'a>,
     speller: Speller,
@@ -39,12 +47,12 @@ impl<'a> NameWriter<'a> {
     }
 
     /// Adds a name as text would have it: "Diet, Atkins, NOS" is also "Atkins Diet".
-    pub(super) fn push(&mut self, cui: &str, name: &str) -> Result<()> {
+    pub(super) fn push(&mut self, head: Head<'_>, name: &str) -> Result<()> {
         let name = without_marks(name);
-        self.push_as_written(cui, name)?;
+        self.push_as_written(head, name)?;
         match name.split_once(", ") {
-            Some((head, modifier)) if !modifier.contains([',', '(']) && !self.has_stop_word(modifier) => {
-                self.push_as_written(cui, &[modifier, head].join(" "))
+            Some((noun, modifier)) if !modifier.contains([',', '(']) && !self.has_stop_word(modifier) => {
+                self.push_as_written(head, &[modifier, noun].join(" "))
             }
             _ => Ok(()),
         }
@@ -59,7 +67,7 @@ impl<'a> NameWriter<'a> {
             .any(|word| word.len() > 1 && self.speller.push_key(word, &mut self.key).0 == WordKind::Stop)
     }
 
-    fn push_as_written(&mut self, cui: &str, name: &str) -> Result<()> {
+    fn push_as_written(&mut self, head: Head<'_>, name: &str) -> Result<()> {
         self.words.clear();
         self.words.extend(words(name));
         let count = self.words.len();
@@ -85,7 +93,8 @@ impl<'a> NameWriter<'a> {
             }
         }
         self.start_record(count as u8);
-        Reading { case: self.case.trim_end(), ending, cui }.write(&mut self.record);
+        let head = if count <= Entry::PREFIX_WORDS { head.whole } else { head.cui };
+        put_reading(&mut self.record, ending, self.case.trim_end(), head);
         self.sorter.push(stable_hash(self.key.as_bytes()), &self.record)
     }
 
