@@ -1,1 +1,10 @@
-//! End-to-end tests.
+//! End-to-end tests: each runs the binary in a folder of its own.
+
+mod corpus;
+mod counts;
+mod disambiguate;
+mod faults;
+mod lemmas;
+mod mmo;
+mod nightly;
+mod support;
