@@ -7,7 +7,6 @@ use hashbrown::HashMap;
 use sensemill_core::{Result, WordKind};
 use sensemill_vocabulary::spelling::{self, Ending, Speller};
 use sensemill_vocabulary::{Entry, Vocabulary, WordHash};
-use smallvec::SmallVec;
 
 use crate::readings::{choose, cuts_a_list};
 use crate::senses::{SenseStore, Senses, Slice};
@@ -23,12 +22,13 @@ const FUNCTION_WORDS: [&str; 50] = [
     "will", "you",
 ];
 
-/// What a remembered word may take: its slot while the table doubles, and its share of the senses.
+/// What a remembered word may take: its slot and a run's while the tables double, and its share of the senses.
 const BYTES_A_WORD: usize = 300;
 
 /// What follows from a word's spelling alone.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Known {
+    number: u32,
     key: Slice,
     hash: WordHash,
     /// What it means alone, in a sentence that is not all capitals.
@@ -51,7 +51,15 @@ impl Known {
     }
 }
 
-/// The vocabulary, behind a memory of recent words.
+/// What follows from the spelling of several words, or of one in a sentence that is all capitals.
+#[derive(Clone, Copy, Debug, Default)]
+struct Run {
+    number: u32,
+    longest: u8,
+    senses: Senses,
+}
+
+/// The vocabulary, behind a memory of recent words and runs of words.
 #[derive(Debug, Default)]
 pub(crate) struct Dictionary {
     pub(crate) vocabulary: Option<Vocabulary>,
@@ -59,6 +67,8 @@ pub(crate) struct Dictionary {
     speller: OnceCell<Speller>,
     memory: usize,
     words: HashMap<CompactString, Known>,
+    /// By the number of the run before the last word, that of the word, and whether a comma parts them.
+    runs: HashMap<u64, Run>,
     keys: String,
     pub(crate) store: SenseStore,
     key: String,
@@ -71,10 +81,11 @@ impl Dictionary {
 
     /// Keeps memory flat. Call it only between documents.
     pub(crate) fn trim(&mut self) {
-        if self.words.len() > self.memory / BYTES_A_WORD
+        if self.words.len().max(self.runs.len()) > self.memory / BYTES_A_WORD
             || self.keys.len() + self.store.bytes() > self.memory / 6
         {
             self.words.clear();
+            self.runs.clear();
             self.keys.clear();
             self.store.clear();
         }
@@ -97,6 +108,7 @@ impl Dictionary {
         let (kind, ending) = speller.push_key(word, &mut self.keys);
         let key = &self.keys[start..];
         let mut known = Known {
+            number: self.next_number(),
             key: Slice::new(start, self.keys.len()),
             hash: WordHash::of(key.as_bytes()),
             ending,
@@ -137,31 +149,53 @@ impl Dictionary {
 
     fn search(&mut self, phrase: Phrase<'_>) -> Result<(usize, Senses)> {
         let first = phrase.tokens[0].known;
-        let Some(vocabulary) = &self.vocabulary else { return Ok((1, first.senses)) };
-        let (mut length, mut longest) = (1, usize::from(first.longest));
-        let mut found = SmallVec::<[_; 4]>::new();
-        self.key.clear();
-        self.key.push_str(&self.keys[first.key.range()]);
+        let mut run = Run { number: first.number, longest: first.longest, senses: first.senses };
         if phrase.is_in_capitals {
-            found.extend(vocabulary.entry(&self.key)?.map(|entry| (1, entry)));
+            run = self.extend(Run { number: u32::MAX, ..run }, phrase.slice(0..1))?;
         }
-        while length < longest.min(phrase.tokens.len()) {
-            self.key.push(spelling::separator(phrase.gap_before(length)));
-            self.key.push_str(&self.keys[phrase.tokens[length].known.key.range()]);
+        let (mut length, mut best) = (1, (1, run.senses));
+        while length < usize::from(run.longest).min(phrase.tokens.len()) {
             length += 1;
-            let entry = vocabulary.entry(&self.key)?;
-            if length <= Entry::PREFIX_WORDS {
-                longest = entry.map_or(0, |entry| entry.longest);
-            }
-            found.extend(entry.filter(|entry| !entry.is_only_a_start()).map(|entry| (length, entry)));
-        }
-        for &(length, entry) in found.iter().rev().filter(|found| !cuts_a_list(phrase, found.0)) {
-            let readings = choose(entry, phrase.slice(0..length));
-            if !readings.is_empty() {
-                return Ok((length, self.store.add(vocabulary, &readings)?));
+            run = self.extend(run, phrase.slice(0..length))?;
+            if !run.senses.is_empty() && !cuts_a_list(phrase, length) {
+                best = (length, run.senses);
             }
         }
-        Ok((1, if phrase.is_in_capitals { Senses::default() } else { first.senses }))
+        Ok(best)
+    }
+
+    /// The run of all the phrase's words, given that of all but the last.
+    #[inline]
+    fn extend(&mut self, before: Run, phrase: Phrase<'_>) -> Result<Run> {
+        let last = phrase.tokens.len() - 1;
+        let is_parted = last > 0 && spelling::separator(phrase.gap_before(last)) == ',';
+        let step = u64::from(before.number) << 32
+            | u64::from(phrase.tokens[last].known.number) << 1
+            | u64::from(is_parted);
+        if let Some(&run) = self.runs.get(&step) {
+            return Ok(run);
+        }
+        self.key.clear();
+        for (index, token) in phrase.tokens.iter().enumerate() {
+            self.key.extend((index > 0).then(|| spelling::separator(phrase.gap_before(index))));
+            self.key.push_str(&self.keys[token.known.key.range()]);
+        }
+        let mut run = Run { number: self.next_number(), ..Run::default() };
+        if let Some(vocabulary) = &self.vocabulary
+            && let Some(entry) = vocabulary.entry(&self.key)?
+        {
+            (run.longest, run.senses) =
+                (entry.longest as u8, self.store.add(vocabulary, &choose(entry, phrase))?);
+        }
+        if last >= Entry::PREFIX_WORDS {
+            run.longest = before.longest;
+        }
+        self.runs.insert(step, run);
+        Ok(run)
+    }
+
+    fn next_number(&self) -> u32 {
+        (self.words.len() + self.runs.len()) as u32
     }
 
     /// The senses of the phrase as a whole.

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use aho_corasick::{AhoCorasick, MatchKind};
+use aho_corasick::packed::{Config, Searcher};
 use memchr::memmem;
 use quick_xml::events::Event;
 use sensemill_core::{Error, Result};
@@ -49,7 +49,7 @@ pub(crate) fn push_characters(event: &Event<'_>, out: &mut String) -> Result<(),
 
 /// Finds records by their tags alone, many times as fast as a parser passes over them.
 pub(crate) struct RecordFinder {
-    tags: AhoCorasick,
+    tags: Searcher,
     names: &'static [&'static str],
 }
 
@@ -64,28 +64,27 @@ pub(crate) struct Record {
 impl RecordFinder {
     /// For elements of these names, which do not nest.
     pub(crate) fn new(names: &'static [&'static str]) -> Self {
-        let tags = names.iter().flat_map(|name| [format!("<{name}"), format!("</{name}")]);
-        let tags = tags.chain(["<!--".into(), "<![CDATA[".into()]);
-        let tags = AhoCorasick::builder().match_kind(MatchKind::LeftmostFirst).build(tags);
+        // Without their "<" the names start with rare bytes, which is what the vector search goes by.
+        let build = |config: &Config| config.builder().extend(names).extend(["<!--", "<![CDATA["]).build();
+        let tags = build(&Config::new()).or_else(|| build(Config::new().only_rabin_karp(true)));
         Self { tags: tags.expect("a few short patterns"), names }
     }
 
     /// The next tag of a record from `at` on: the record's name, whether the tag is an end tag, and its bytes.
     fn next_tag(&self, bytes: &[u8], mut at: usize) -> Option<(&'static str, bool, Range<usize>)> {
         loop {
-            let found = self.tags.find(aho_corasick::Input::new(bytes).range(at..))?;
-            let (pattern, rest) = (found.pattern().as_usize(), &bytes[found.end()..]);
+            let found = self.tags.find_in(bytes, (at..bytes.len()).into())?;
+            let (pattern, before, rest) =
+                (found.pattern().as_usize(), &bytes[..found.start()], &bytes[found.end()..]);
             at = found.end();
-            match self.names.get(pattern / 2) {
-                None => at += memmem::find(rest, [b"-->", b"]]>"][pattern % 2])?,
-                Some(name) if matches!(rest.first()?, b'>' | b'/' | b' ' | b'\t' | b'\r' | b'\n') => {
-                    return Some((
-                        name,
-                        pattern % 2 == 1,
-                        found.start()..at + memchr::memchr(b'>', rest)? + 1,
-                    ));
-                }
-                Some(_) => {}
+            let Some(name) = self.names.get(pattern) else {
+                at += memmem::find(rest, [b"-->", b"]]>"][pattern - self.names.len()])?;
+                continue;
+            };
+            let is_end = before.ends_with(b"</");
+            if (is_end || before.ends_with(b"<")) && b">/ \t\r\n".contains(rest.first()?) {
+                let start = found.start() - 1 - usize::from(is_end);
+                return Some((name, is_end, start..at + memchr::memchr(b'>', rest)? + 1));
             }
         }
     }
@@ -141,11 +140,17 @@ impl RecordFinder {
 }
 
 impl Record {
-    /// Its text, unless it is broken off.
-    pub(crate) fn text<'a>(&self, chunk: &'a Chunk) -> Result<std::borrow::Cow<'a, str>, Fault> {
+    /// Its bytes, unless it is broken off.
+    pub(crate) fn bytes<'a>(&self, chunk: &'a Chunk) -> Result<&'a [u8], Fault> {
         match self.is_closed {
-            true => Ok(sensemill_disk::bytes::text(&chunk.bytes()[self.place.clone()])),
+            true => Ok(&chunk.bytes()[self.place.clone()]),
             false => Err(format!("<{}> lacks its start or end tag", self.name).into()),
         }
     }
+}
+
+/// A fault with the causes behind it, which hold the detail of a parser's errors.
+pub(crate) fn explain(fault: &Fault) -> String {
+    let causes = std::iter::successors(Some(&**fault), |fault| fault.source());
+    format!("{:.200}", causes.map(ToString::to_string).collect::<Vec<_>>().join(": "))
 }

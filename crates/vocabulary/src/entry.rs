@@ -45,12 +45,6 @@ impl<'v> Entry<'v> {
         record.split_first().map(|(&longest, readings)| Self { longest: longest.into(), readings })
     }
 
-    /// Whether the key is only the start of longer names.
-    #[inline]
-    pub fn is_only_a_start(&self) -> bool {
-        self.readings.is_empty()
-    }
-
     /// The names that have exactly this key.
     #[inline]
     pub fn readings(&self) -> impl Iterator<Item = Reading<'v>> + use<'v> {

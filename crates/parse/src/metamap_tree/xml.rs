@@ -7,7 +7,7 @@ use sensemill_core::Result;
 
 use super::{Candidate, Citation, CmdOption, Number, Phrase};
 use crate::lines::LineNumbers;
-use crate::xml::{Fault, RecordFinder, push_characters};
+use crate::xml::{Fault, RecordFinder, explain, push_characters};
 use crate::{Batch, Chunk, Reader};
 
 static RECORDS: LazyLock<RecordFinder> = LazyLock::new(|| RecordFinder::new(&["MMO"]));
@@ -27,9 +27,9 @@ impl Reader for XmlReader {
         let mut numbers = LineNumbers::new(chunk);
         RECORDS.for_each(chunk, "MMOs", |record| {
             let mut line = || numbers.at(record.place.start);
-            let citation = record.text(chunk).and_then(|text| read(&text));
+            let citation = record.bytes(chunk).and_then(|bytes| read(&sensemill_disk::bytes::text(bytes)));
             if let Err(cause) = citation.and_then(|citation| Ok(citation.keep(batch, &mut line)?)) {
-                batch.reject(line(), cause);
+                batch.reject(line(), explain(&cause));
             }
             Ok(())
         })

@@ -5,16 +5,18 @@ use std::sync::{Arc, LazyLock};
 use memchr::memmem;
 use quick_xml::events::{BytesStart, Event};
 use sensemill_core::{Error, Pmid, Result};
+use sensemill_disk::bytes::text;
 
 use super::{EXPANSION, Identity, Mappers, Passages, keep};
 use crate::lines::LineNumbers;
-use crate::xml::{Fault, RecordFinder, push_characters};
+use crate::xml::{Fault, RecordFinder, explain, push_characters};
 use crate::{Batch, Chunk, Reader};
 
 static RECORDS: LazyLock<RecordFinder> = LazyLock::new(|| {
     RecordFinder::new(&["MedlineCitation", "BookDocument", "DeleteCitation", "DeleteDocument"])
 });
-static ABSTRACT_END: LazyLock<memmem::Finder<'_>> = LazyLock::new(|| memmem::Finder::new("</AbstractText"));
+static TEXT_ENDS: LazyLock<[memmem::Finder<'_>; 2]> =
+    LazyLock::new(|| ["</ArticleTitle>", "</AbstractText>"].map(memmem::Finder::new));
 
 type Parser<'a> = quick_xml::Reader<&'a [u8]>;
 
@@ -37,15 +39,15 @@ impl Reader for PubmedReader {
                 let mut line = || numbers.at(record.place.start);
                 if record.name.starts_with("Delete") {
                     // Leaving this record out would keep citations that NLM has withdrawn.
-                    let deleted = record.text(chunk).and_then(|text| read_deletions(&text, batch));
-                    return deleted.map_err(|cause| Error::at_line(chunk.path(), line(), cause));
+                    let deleted = record.bytes(chunk).and_then(|bytes| read_deletions(&text(bytes), batch));
+                    return deleted.map_err(|cause| Error::at_line(chunk.path(), line(), explain(&cause)));
                 }
-                match record.text(chunk).and_then(|text| read_citation(&text)) {
+                match record.bytes(chunk).and_then(|bytes| read_citation(&text(up_to_the_text(bytes)))) {
                     Ok(((pmid, revision), passages)) => {
                         let identity = Identity { id: &pmid.to_string(), pmid: Some(pmid), revision };
                         keep(batch, mapper, identity, &passages, None)?;
                     }
-                    Err(cause) => batch.reject(line(), cause),
+                    Err(cause) => batch.reject(line(), explain(&cause)),
                 }
                 Ok(())
             })
@@ -67,12 +69,17 @@ fn read_deletions(record: &str, batch: &mut Batch) -> Result<(), Fault> {
     }
 }
 
-/// Parses no further than the title and the abstract, which come in the first part of a record.
+/// A record without the authors, headings and so on that follow its title and abstract.
+fn up_to_the_text(record: &[u8]) -> &[u8] {
+    let [title, summary] =
+        TEXT_ENDS.each_ref().map(|end| end.find_iter(record).last().map(|at| at + end.needle().len()));
+    &record[..title.map_or(record.len(), |title| title.max(summary.unwrap_or(0)))]
+}
+
 fn read_citation(record: &str) -> Result<((Pmid, u32), Passages), Fault> {
-    let abstract_end = ABSTRACT_END.find_iter(record.as_bytes()).last().unwrap_or(0);
     let (mut parser, mut depth, mut is_in_abstract) = (Parser::from_str(record), 0, false);
     let (mut identity, mut title, mut book_title, mut parts) = (None, None, String::new(), Vec::new());
-    while identity.is_none() || title.is_none() || parser.buffer_position() < abstract_end as u64 {
+    loop {
         match parser.read_event()? {
             // PMIDs and titles deeper down are those of other citations.
             Event::Start(tag) => match tag.name().as_ref() {
