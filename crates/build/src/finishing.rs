@@ -6,12 +6,13 @@ use std::path::PathBuf;
 use sensemill_core::{Error, IoContext, Result};
 use sensemill_disk::{AtomicFile, read_json, sha256_of};
 use sensemill_merge::Losses;
-use sensemill_model::{Card, CardInput, Model, ModelWriter, Summary};
+use sensemill_model::{Card, CardInput, Method, Model, ModelWriter, Summary};
 use serde::{Deserialize, Serialize};
 
 use crate::session::Session;
 use crate::sources::Shard;
 use crate::survey::Finished;
+use crate::training::Survivors;
 use crate::work::{Stamp, key_of};
 use crate::{Build, Outcome, Stage};
 
@@ -115,13 +116,19 @@ impl Session<'_> {
             sensemill_merge::merge(&files, &build.excluded, build.settings, &build.normaliser, &self.space)?;
 
         self.meters.enter(Stage::Write);
-        let writer = ModelWriter::create(
+        let mut writer = ModelWriter::create(
             &build.out,
             merged.type_model,
             build.settings,
             &build.normaliser,
             build.vocabulary.clone(),
         )?;
+        if build.settings.method == Method::Blend {
+            self.meters.enter(Stage::Train);
+            let vocabulary = build.read_options.vocabulary();
+            sensemill_blend::train(&Survivors(&merged.corpus), vocabulary, &self.space, &mut writer)?;
+            self.meters.enter(Stage::Write);
+        }
         let (model, summary) = writer.finish()?;
         let card = AtomicFile::with_json(
             &Card::path_for(&build.out),

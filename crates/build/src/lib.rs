@@ -25,6 +25,7 @@ mod report;
 mod session;
 mod sources;
 mod survey;
+mod training;
 mod work;
 
 pub use budget::Budget;

@@ -2,10 +2,12 @@
 
 use std::sync::Arc;
 
+use sensemill_blend::Blend;
 use sensemill_core::{Document, Error, Result};
 use sensemill_model::{Method, Model};
 use sensemill_vocabulary::Vocabulary;
 
+use crate::blend::BlendClassifier;
 use crate::types::TypeClassifier;
 use crate::{Answer, Classifier, Decision, Scorer};
 
@@ -80,7 +82,10 @@ impl Disambiguator {
                 smoothing: Some(options.smoothing),
             }),
             Method::Coverage => return Err(Error::refused("the method `coverage` is not available")),
-            Method::Blend => return Err(Error::refused("the method `blend` is not available")),
+            Method::Blend => Box::new(BlendClassifier {
+                blend: Blend::open(&*options.model_for(method)?)?,
+                vocabulary: options.vocabulary.clone(),
+            }),
         };
         Ok(Self { method, classifier, options })
     }

@@ -21,6 +21,7 @@
 //! ```
 
 mod answer;
+mod blend;
 mod decision;
 mod disambiguator;
 mod types;

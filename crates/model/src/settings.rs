@@ -26,11 +26,11 @@ pub enum Method {
     /// The sense whose semantic type is most frequent in the corpus.
     Baseline,
     /// Naive Bayes over the senses' semantic types.
-    #[default]
     Types,
     /// How well the context covers each sense's definition.
     Coverage,
     /// Every kind of evidence, weighed together.
+    #[default]
     Blend,
 }
 

@@ -1,0 +1,38 @@
+//! The default method, which `sensemill-blend` implements.
+
+use sensemill_blend::Blend;
+use sensemill_core::{Document, Result};
+use sensemill_vocabulary::Vocabulary;
+
+use crate::{Classifier, Decision, Evidence, Scorer};
+
+pub(crate) struct BlendClassifier {
+    pub(crate) blend: Blend,
+    pub(crate) vocabulary: Option<Vocabulary>,
+}
+
+impl Classifier for BlendClassifier {
+    fn scorer(&self) -> Box<dyn Scorer + '_> {
+        Box::new(sensemill_blend::Scorer::new(&self.blend, self.vocabulary.as_ref()))
+    }
+}
+
+impl Scorer for sensemill_blend::Scorer<'_> {
+    fn decide(&mut self, document: &Document, spans: &[usize], explain: bool) -> Result<Vec<Decision>> {
+        self.read(document);
+        let decide = |&span: &usize| {
+            let span = &document.spans()[span];
+            let mut decision = Decision::from_log_scores(self.scores(document, span)?);
+            if explain {
+                let reasons = self.explain(document, span)?.into_iter();
+                decision.evidence.extend(reasons.map(|reason| Evidence {
+                    feature: reason.words,
+                    favours: reason.favours,
+                    weight: reason.weight.into(),
+                }));
+            }
+            Ok(decision)
+        };
+        spans.iter().map(decide).collect()
+    }
+}

@@ -1,0 +1,168 @@
+//! Topics: spherical k-means over the sample's bags, with each word tied to its best few clusters only.
+
+use rayon::prelude::*;
+use sensemill_core::Result;
+use sensemill_disk::interrupt;
+
+use super::bags::{BagPlace, Bags};
+use super::per_thread::PerThread;
+use crate::sparse::{parts, push_unit};
+use crate::{Sums, Topics, WordId};
+
+const TOPIC_BITS: u32 = 10;
+const CITATIONS_A_TOPIC: usize = 32;
+/// Each round sees other citations, since a citation's rare words would hold it in its first cluster.
+const ROUNDS: usize = 3;
+const CITATIONS_A_ROUND: usize = 24_000;
+const TOPICS_A_WORD_IN_ROUNDS: usize = 16;
+const TOPICS_A_WORD: usize = 32;
+/// A word in this many citations has half the say that it would have with endless evidence.
+const HALF_TRUST: f32 = 5.0;
+
+pub fn find_topics(bags: &Bags, words: usize) -> Result<Topics> {
+    let count = (bags.sample.len() / CITATIONS_A_TOPIC).max(bags.sample.len().min(64)).min(1 << TOPIC_BITS);
+    let finder = Finder { bags, words, sums: PerThread::new(|_| Ok(Sums::default()))? };
+    let mut clusters: Vec<_> = bags.sample[..count].iter().map(|&seed| vec![seed]).collect();
+    let round = bags.sample.len().div_ceil(ROUNDS).clamp(1, CITATIONS_A_ROUND);
+    for citations in bags.sample.rchunks(round).take(ROUNDS).chain([&bags.sample[..]]) {
+        let moved = finder.assign(citations, &finder.centres(&clusters)?, count)?;
+        // A cluster that drew no citation keeps its old ones.
+        clusters.iter_mut().zip(moved).filter(|(_, new)| !new.is_empty()).for_each(|(old, new)| *old = new);
+    }
+    finder.word_topics(&clusters)
+}
+
+struct Finder<'a> {
+    bags: &'a Bags,
+    words: usize,
+    sums: PerThread<Sums>,
+}
+
+impl Finder<'_> {
+    /// Puts each citation in the cluster with the nearest centre.
+    fn assign(
+        &self,
+        citations: &[BagPlace],
+        centres: &BestTopics,
+        count: usize,
+    ) -> Result<Vec<Vec<BagPlace>>> {
+        let nearest = |closeness: &mut Vec<f32>, &citation: &BagPlace| {
+            interrupt::check()?;
+            closeness.fill(0.0);
+            for (word, weight) in self.bags.get(citation)?.words.iter().map(parts) {
+                for (topic, value) in centres.of(word) {
+                    closeness[usize::from(topic)] += value * weight as f32;
+                }
+            }
+            let best = closeness.iter().fold(0, |best, value| value.to_bits().max(best));
+            Ok(closeness.iter().position(|value| value.to_bits() == best).unwrap_or(0))
+        };
+        let topics: Vec<usize> =
+            citations.par_iter().map_init(|| vec![0.0; count], nearest).collect::<Result<_>>()?;
+        let mut clusters = vec![Vec::new(); count];
+        topics.into_iter().zip(citations).for_each(|(topic, &citation)| clusters[topic].push(citation));
+        Ok(clusters)
+    }
+
+    fn centres(&self, clusters: &[Vec<BagPlace>]) -> Result<BestTopics> {
+        self.rank(
+            clusters,
+            TOPICS_A_WORD_IN_ROUNDS,
+            |weight| weight,
+            |sums| {
+                let values = sums.iter().map(|(word, sum)| (word, super::concepts::damp(sum)));
+                let mut values: Vec<_> = values.collect();
+                let length = values.iter().map(|(_, value)| value * value).sum::<f32>().sqrt();
+                values.iter_mut().for_each(|(_, value)| *value /= length);
+                values
+            },
+        )
+    }
+
+    /// Weighs a word in a topic by how far its citations there exceed chance.
+    fn word_topics(&self, clusters: &[Vec<BagPlace>]) -> Result<Topics> {
+        let mut holders = vec![0u32; self.words];
+        for &citation in clusters.iter().flatten() {
+            self.bags.get(citation)?.words.iter().for_each(|entry| holders[usize::from(parts(entry).0)] += 1);
+        }
+        let all = holders.iter().map(|&count| u64::from(count)).sum::<u64>() as f32;
+        let best = self.rank(
+            clusters,
+            TOPICS_A_WORD,
+            |_| 1,
+            |sums| {
+                let share = sums.iter().map(|(_, count)| u64::from(count)).sum::<u64>() as f32 / all;
+                let excess = |(word, count): (WordId, u32)| {
+                    let holders = holders[usize::from(word)] as f32;
+                    (word, (count as f32 - holders * share) / share.sqrt() / (holders + HALF_TRUST))
+                };
+                sums.iter().map(excess).collect()
+            },
+        )?;
+
+        let mut topics = Topics::default();
+        for word in 0..self.words {
+            let length = push_unit(best.of(word as WordId), &mut topics.entries);
+            topics.ends.push(topics.entries.len() as u32);
+            // The root keeps one very specific word from drowning the rest.
+            topics.strengths.push((16.0 * length.sqrt() + 0.5) as u8);
+        }
+        Ok(topics)
+    }
+
+    /// Adds up `amount` of each word's weights in each cluster, and keeps each word's highest `values`.
+    fn rank(
+        &self,
+        clusters: &[Vec<BagPlace>],
+        width: usize,
+        amount: impl Fn(u32) -> u32 + Sync,
+        values: impl Fn(&Sums) -> Vec<(WordId, f32)> + Sync,
+    ) -> Result<BestTopics> {
+        let best = std::sync::Mutex::new(BestTopics { width, rows: vec![0; self.words * width] });
+        clusters.par_iter().enumerate().try_for_each(|(topic, citations)| {
+            let mut sums = self.sums.get();
+            for &citation in citations {
+                let words = self.bags.get(citation)?.words.iter().map(parts);
+                words.for_each(|(word, weight)| sums.add(word, amount(weight)));
+            }
+            let values = values(&sums);
+            sums.clear();
+            let mut best = best.lock().unwrap_or_else(std::sync::PoisonError::into_inner);
+            values
+                .into_iter()
+                .filter(|(_, value)| *value > 0.0)
+                .for_each(|(word, value)| best.offer(word, topic, value));
+            interrupt::check()
+        })?;
+        Ok(best.into_inner().unwrap_or_else(std::sync::PoisonError::into_inner))
+    }
+}
+
+/// Each word's highest values, descending, with the topic in place of the float's last bits. No two cells
+/// of a row are equal, so the order in which they are offered cannot matter.
+struct BestTopics {
+    width: usize,
+    rows: Vec<u32>,
+}
+
+impl BestTopics {
+    const TOPIC: u32 = (1 << TOPIC_BITS) - 1;
+
+    #[inline]
+    fn offer(&mut self, word: WordId, topic: usize, value: f32) {
+        let row = &mut self.rows[usize::from(word) * self.width..][..self.width];
+        let cell = value.to_bits() & !Self::TOPIC | topic as u32;
+        if cell > row[self.width - 1] {
+            let at = row.iter().filter(|&&held| held > cell).count();
+            row.copy_within(at..self.width - 1, at + 1);
+            row[at] = cell;
+        }
+    }
+
+    #[inline]
+    fn of(&self, word: WordId) -> impl Iterator<Item = (u16, f32)> + Clone {
+        let row =
+            self.rows[usize::from(word) * self.width..][..self.width].iter().take_while(|&&cell| cell != 0);
+        row.map(|&cell| ((cell & Self::TOPIC) as u16, f32::from_bits(cell & !Self::TOPIC)))
+    }
+}

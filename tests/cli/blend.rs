@@ -1,0 +1,174 @@
+//! The default method, on a small world in which "MS" has three senses and two of them share a type.
+
+use fastrand::Rng;
+use serde_json::{Value, json};
+
+use crate::support::{Sandbox, assert_contains};
+
+const VOCABULARY: &str = "cui\tname\ttypes\tdefinition
+SCLEROSIS\tmultiple sclerosis\tdsyn\t
+SCLEROSIS\tdisseminated sclerosis\tdsyn\t
+SCLEROSIS\tMS\tdsyn\t
+STENOSIS\tmitral stenosis\tdsyn\t
+STENOSIS\tMS\tdsyn\t
+SPECTROMETRY\tmass spectrometry\tlbpr\tWeighing ions of a peptide or metabolite.
+SPECTROMETRY\tMS\tlbpr\t
+ASSAY\timmunoassay\tlbpr\t
+ANIMAL\tfish\tfish\t
+METHOD\tFISH\tfish\t
+";
+
+/// A concept's name, and the words of its citations. No citation names mass spectrometry.
+const SUBJECTS: [(&str, &str); 3] = [
+    ("multiple sclerosis", "relapse myelin lesion brain interferon optic spinal disability"),
+    ("mitral stenosis", "valve atrial rheumatic murmur balloon leaflet echocardiography gradient"),
+    ("immunoassay", "peptide metabolite ions chromatography plasma calibration column solvent"),
+];
+
+/// JSON lines of citations. A fifth of them define "MS" and go on to use it.
+fn citations(count: usize) -> Vec<String> {
+    let mut random = Rng::with_seed(3);
+    let citation = |number: usize| {
+        let (name, words) = SUBJECTS[number % 3];
+        let mut word = || {
+            let words = if random.bool() { words } else { SUBJECTS[random.usize(..3)].1 };
+            format!("{} w{}", random.choice(words.split(' ').collect::<Vec<_>>()).unwrap(), random.u32(..300))
+        };
+        let (first, second) =
+            if number % 15 < 2 { (format!("{name} (MS)"), "MS") } else { (name.into(), "it") };
+        let text =
+            format!("The {} in {first} and {}. Its {} of {second} was {}.", word(), word(), word(), word());
+        json!({"pmid": number + 1, "title": "Report", "abstract": text}).to_string() + "\n"
+    };
+    (0..count).map(citation).collect()
+}
+
+fn trained() -> Sandbox {
+    let sandbox = Sandbox::new();
+    sandbox.write("terms.tsv", VOCABULARY);
+    sandbox.write("corpus.jsonl", citations(600).concat());
+    sandbox.ok("build corpus.jsonl --vocabulary terms.tsv --out model");
+    sandbox
+}
+
+/// The answers for each whole-word use of `term`, given these candidates.
+fn ask(sandbox: &Sandbox, text: &str, term: &str, candidates: Value, options: &str) -> Vec<Value> {
+    let mention = |(start, _)| json!({"start": start, "end": start + term.len(), "candidates": candidates});
+    let mentions: Vec<_> = text.match_indices(term).map(mention).collect();
+    sandbox.write("ask.jsonl", json!({"id": "1", "text": text, "mentions": mentions}).to_string());
+    sandbox.json_lines(&format!("disambiguate ask.jsonl --model model --vocabulary terms.tsv {options}"))
+}
+
+fn ask_ms(sandbox: &Sandbox, text: &str, options: &str) -> Value {
+    ask(sandbox, text, "MS", json!(["SCLEROSIS", "STENOSIS", "SPECTROMETRY"]), options).remove(0)
+}
+
+fn probabilities(answer: &Value) -> Vec<f64> {
+    answer["candidates"].as_array().unwrap().iter().map(|one| one["probability"].as_f64().unwrap()).collect()
+}
+
+#[test]
+fn it_tells_apart_senses_of_one_type_and_a_sense_never_seen() {
+    let sandbox = trained();
+    for (text, sense) in [
+        ("A relapse of MS with a spinal lesion.", "SCLEROSIS"),
+        ("A rheumatic murmur suggested MS of the valve.", "STENOSIS"),
+        // Only topics tie these words to the definition.
+        ("The solvent left the column for MS after chromatography.", "SPECTROMETRY"),
+    ] {
+        assert_eq!(ask_ms(&sandbox, text, "")["choice"], sense, "{text}");
+    }
+    let by_types = ask_ms(&sandbox, "A relapse of MS with a spinal lesion.", "--method types");
+    assert_eq!(by_types["tie"], json!(["SCLEROSIS", "STENOSIS"]));
+}
+
+#[test]
+fn what_the_document_says_outright_counts() {
+    let sandbox = trained();
+    let defined =
+        ask_ms(&sandbox, "Stenosis of the mitral (SM) or mitral stenoses (MS) and a relapse.", "--explain");
+    assert_eq!(defined["choice"], "STENOSIS");
+    assert_eq!(defined["explanation"][0]["feature"], "the text defines MS as \"mitral stenoses\"");
+
+    let named = ask_ms(&sandbox, "She has MS. Her aunt had disseminated sclerosis.", "--explain");
+    assert_eq!(named["choice"], "SCLEROSIS");
+    assert_contains(&named["explanation"].to_string(), r#"the text also says \"disseminated sclerosis\""#);
+
+    for (term, sense) in [("fish", "ANIMAL"), ("FISH", "METHOD")] {
+        let answers = ask(&sandbox, &format!("We used {term}."), term, json!(["ANIMAL", "METHOD"]), "");
+        assert_eq!(answers[0]["choice"], sense);
+    }
+}
+
+#[test]
+fn the_reasons_add_up_to_the_odds_and_quote_the_text() {
+    let sandbox = trained();
+    let candidates = json!(["SCLEROSIS", "STENOSIS"]);
+    let answer =
+        &ask(&sandbox, "Rheumatic MS with murmurs and one lesion.", "MS", candidates, "--explain")[0];
+    let signed = |reason: &Value| {
+        reason["weight"].as_f64().unwrap() * if reason["favours"] == "STENOSIS" { 1.0 } else { -1.0 }
+    };
+    let (sum, odds) =
+        (answer["explanation"].as_array().unwrap().iter().map(signed).sum::<f64>(), probabilities(answer));
+    assert!((sum - (odds[1] / odds[0]).ln()).abs() < 0.05, "{answer}");
+    assert_contains(&answer["explanation"].to_string(), "murmurs");
+}
+
+#[test]
+fn candidates_are_judged_by_what_they_are_and_not_by_order_or_identifier() {
+    let (sandbox, text) = (trained(), "A relapse of MS with a murmur and myelin.");
+    let odds = |candidates| probabilities(&ask(&sandbox, text, "MS", candidates, "")[0]);
+    let (forwards, backwards) =
+        (odds(json!(["SCLEROSIS", "STENOSIS"])), odds(json!(["STENOSIS", "SCLEROSIS"])));
+    assert_eq!(forwards, [backwards[1], backwards[0]]);
+    let renumbered = json!({"cui": "RETIRED", "name": "Disseminated Sclerosis", "types": ["dsyn"]});
+    assert!((odds(json!([renumbered, "STENOSIS"]))[0] - forwards[0]).abs() < 0.05);
+    assert_eq!(odds(json!(["UNKNOWN1", "UNKNOWN2"])), [0.5, 0.5]);
+}
+
+#[test]
+fn a_long_definition_gives_no_lead() {
+    let sandbox = trained();
+    let padding: String = (0..300).map(|word| format!(" w{word}")).collect();
+    sandbox.write(
+        "terms.tsv",
+        format!("{VOCABULARY}SHORT\tone\tdsyn\tA valve murmur.\nLONG\ttwo\tdsyn\tA valve murmur{padding}.\n"),
+    );
+    let answers = ask(&sandbox, "A valve murmur w1 w2 in XY.", "XY", json!(["LONG", "SHORT"]), "");
+    assert_eq!(answers[0]["choice"], "SHORT");
+}
+
+#[test]
+fn a_long_note_may_use_a_term_in_two_senses() {
+    let filler = "It was so then. ".repeat(400);
+    let text =
+        format!("A relapse of MS with myelin lesions. {filler}A rheumatic valve with MS and a murmur.");
+    let answers = ask(&trained(), &text, "MS", json!(["SCLEROSIS", "STENOSIS"]), "");
+    assert_eq!([&answers[0]["choice"], &answers[1]["choice"]], ["SCLEROSIS", "STENOSIS"]);
+}
+
+#[test]
+fn a_fitted_model_is_the_same_for_any_threads_memory_and_shards() {
+    let (sandbox, mut lines) = (Sandbox::new(), citations(6000));
+    sandbox.write("terms.tsv", VOCABULARY);
+    sandbox.write("whole.jsonl", lines.concat());
+    Rng::with_seed(1).shuffle(&mut lines);
+    for (number, shard) in lines.chunks(700).enumerate() {
+        sandbox.write(&format!("shards/{number}.jsonl"), shard.concat());
+    }
+    sandbox.ok("build whole.jsonl --vocabulary terms.tsv --threads 1 --out model");
+    assert!(
+        sandbox.read("model")
+            == sandbox.fresh_model("shards --vocabulary terms.tsv --threads 3 --memory 80MiB")
+    );
+}
+
+#[test]
+fn a_model_built_for_types_says_what_it_lacks() {
+    let sandbox = trained();
+    sandbox.ok("build corpus.jsonl --vocabulary terms.tsv --out model --method types");
+    let message =
+        sandbox.fails("disambiguate corpus.jsonl --model model --vocabulary terms.tsv --method blend");
+    assert_contains(&message, "build it again with --method blend");
+}
