@@ -9,12 +9,12 @@ use sensemill_vocabulary::Vocabulary;
 
 use crate::blend::BlendClassifier;
 use crate::types::TypeClassifier;
-use crate::{Answer, Classifier, Decision, Scorer};
+use crate::{Answer, Classifier, Coverage, CoverageOptions, Decision, Scorer};
 
 /// What a [`Disambiguator`] works with.
 #[derive(Clone, Debug)]
 pub struct Options {
-    /// The method. The default is the richest that the model was built for.
+    /// The method. The default is the richest that the model was built for, or with no model `coverage`.
     pub method: Option<Method>,
     /// The model, which every method but `coverage` needs.
     pub model: Option<Arc<Model>>,
@@ -22,6 +22,8 @@ pub struct Options {
     pub vocabulary: Option<Vocabulary>,
     /// What `types` adds to every count.
     pub smoothing: f64,
+    /// What `coverage` measures similarity with.
+    pub coverage: CoverageOptions,
     /// No sense is chosen when the best has a lower probability than this.
     pub min_confidence: f64,
     /// Whether decisions come with their evidence.
@@ -35,6 +37,7 @@ impl Default for Options {
             model: None,
             vocabulary: None,
             smoothing: 1.0,
+            coverage: CoverageOptions::default(),
             min_confidence: 0.0,
             explain: false,
         }
@@ -72,7 +75,8 @@ impl Disambiguator {
             return Err(Error::refused("smoothing must be a number above 0"));
         }
         let built_for = options.model.as_ref().map(|model| model.summary().settings.method);
-        let method = options.method.or(built_for).unwrap_or_default();
+        let method = options.method.or(built_for).or(options.coverage.kind().ok().map(|_| Method::Coverage));
+        let method = method.unwrap_or_default();
         let classifier: Box<dyn Classifier> = match method {
             Method::Baseline => {
                 Box::new(TypeClassifier { model: options.model_for(method)?, smoothing: None })
@@ -81,11 +85,11 @@ impl Disambiguator {
                 model: options.model_for(method)?,
                 smoothing: Some(options.smoothing),
             }),
-            Method::Coverage => return Err(Error::refused("the method `coverage` is not available")),
             Method::Blend => Box::new(BlendClassifier {
                 blend: Blend::open(&*options.model_for(method)?)?,
                 vocabulary: options.vocabulary.clone(),
             }),
+            Method::Coverage => Box::new(Coverage::new(&options)?),
         };
         Ok(Self { method, classifier, options })
     }

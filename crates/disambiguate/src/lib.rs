@@ -22,11 +22,13 @@
 
 mod answer;
 mod blend;
+mod coverage;
 mod decision;
 mod disambiguator;
 mod types;
 
 pub use answer::{Answer, Candidate, Reason};
+pub use coverage::{Cover, Coverage, CoverageOptions, CoveredWord, Coverer, SimilarityKind};
 pub use decision::{Classifier, Decision, Evidence, Scorer};
 pub use disambiguator::{Disambiguator, Options, Session};
 pub use sensemill_core::{Document, Error, Result, SemanticType};

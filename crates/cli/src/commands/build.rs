@@ -91,7 +91,7 @@ impl Common {
     }
 }
 
-fn summary(report: &Report) -> String {
+pub(super) fn summary(report: &Report) -> String {
     let ShardCounts { parsed, recounted, reused, .. } = report.shards;
     let (out, seconds) = (report.out.display(), report.seconds.values().sum::<f64>());
     let citations = HumanCount(report.model.as_ref().map_or(0, |model| model.totals.citations));

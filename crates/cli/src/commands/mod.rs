@@ -1,9 +1,11 @@
 //! The subcommands, one to a file.
 
+mod analyze;
 mod build;
 mod completions;
 mod diff;
 mod disambiguate;
+mod evaluate;
 mod index;
 mod info;
 mod inspect;
@@ -15,6 +17,10 @@ pub enum Command {
     Build(build::Build),
     /// Choose a sense for each ambiguous span
     Disambiguate(disambiguate::Disambiguate),
+    /// Measure methods on a test set, beside the baselines
+    Evaluate(evaluate::Evaluate),
+    /// Study which senses are hard, and which terms are vague
+    Analyze(analyze::Analyze),
     /// Print the totals of some input
     Inspect(inspect::Inspect),
     /// Compile UMLS files or a table of concepts into a vocabulary
@@ -38,6 +44,8 @@ impl Command {
         match self {
             Self::Build(command) => command.run(),
             Self::Disambiguate(command) => command.run(),
+            Self::Evaluate(command) => command.run(),
+            Self::Analyze(command) => command.run(),
             Self::Inspect(command) => command.run(),
             Self::Index(command) => command.run(),
             Self::Info(command) => command.run(),

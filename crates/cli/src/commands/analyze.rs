@@ -1,0 +1,55 @@
+//! `sensemill analyze`.
+
+use std::path::{Path, PathBuf};
+
+use sensemill_analyze::Vagueness;
+use sensemill_core::Result;
+use sensemill_report::Report;
+use sensemill_vocabulary::Vocabulary;
+
+use super::evaluate::{Bench, Reporting, title};
+use crate::output;
+
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  sensemill analyze --gold MSHCorpus/ --vocabulary umls.smv --vectors pubmed.bin --wordnet dict/ --report report/
+  sensemill analyze --vocabulary umls.smv --report vague/")]
+pub struct Analyze {
+    /// A test set, as for `evaluate`. Without one, list the vague terms of --vocabulary
+    #[arg(long, value_name = "PATH", required_unless_present = "vocabulary")]
+    gold: Option<PathBuf>,
+    #[command(flatten)]
+    bench: Bench,
+    #[command(flatten)]
+    reporting: Reporting,
+}
+
+impl Analyze {
+    pub fn run(self) -> anyhow::Result<()> {
+        crate::signals::stop_cleanly()?;
+        let report =
+            self.bench.reading.pool()?.install(|| match (&self.gold, &self.bench.reading.vocabulary) {
+                (Some(gold), _) => self.of_test_set(gold),
+                (None, vocabulary) => {
+                    of_vocabulary(vocabulary.as_deref().expect("clap requires one of the two"))
+                }
+            })?;
+        self.reporting.show(&report)
+    }
+
+    fn of_test_set(&self, gold: &Path) -> Result<Report> {
+        let setup = self.bench.open(gold)?;
+        let vagueness = Vagueness::of_test_set(&setup.gold, setup.vocabulary.as_ref())?;
+        let entrants = self.bench.entrants(&setup.options)?;
+        if entrants.is_empty() {
+            output::message("note: give --vectors, --wordnet or --model to study a method's accuracy too");
+        }
+        let tested = self.bench.test(setup, &entrants, true, true)?;
+        Ok(Report { title: title(gold), tested: Some(tested), vagueness: Some(vagueness) })
+    }
+}
+
+fn of_vocabulary(path: &Path) -> Result<Report> {
+    let vagueness = Vagueness::of_vocabulary(&Vocabulary::open(path)?)?;
+    Ok(Report { title: title(path), tested: None, vagueness: Some(vagueness) })
+}

@@ -1,0 +1,175 @@
+//! What `evaluate` and `analyze` share: the flags that choose methods, running them, and showing the report.
+
+use std::path::{Path, PathBuf};
+
+use sensemill_analyze::Analysis;
+use sensemill_core::Result;
+use sensemill_disambiguate::{Disambiguator, Method, Options, SimilarityKind};
+use sensemill_evaluate::{Documents, Entrant, Evaluation, GoldOptions, GoldSet, Mistake, Resampler, Role};
+use sensemill_report::{Report, Tested};
+use sensemill_vocabulary::Vocabulary;
+
+use crate::output;
+use crate::reading::{self, Reading};
+use crate::scoring::Scoring;
+
+/// The methods to test, and how.
+#[derive(clap::Args)]
+pub struct Bench {
+    /// baseline, types, coverage or blend; several, with commas, are compared [default: the model's]
+    #[arg(long = "method", value_name = "METHOD", value_delimiter = ',')]
+    methods: Vec<Method>,
+    #[command(flatten)]
+    scoring: Scoring,
+    /// Test every similarity that --vectors and --wordnet allow, as the second paper's Table 1 does
+    #[arg(long, help_heading = "Coverage", conflicts_with = "similarity")]
+    all_similarities: bool,
+    #[command(flatten)]
+    pub reading: Reading,
+    /// MetaMap's output for the test documents, to take features from; files or folders
+    #[arg(long, value_name = "INPUT", num_args = 1..)]
+    metamap: Vec<PathBuf>,
+    /// Keep cold, man, sex and weight, which the first paper drops from NLM WSD
+    #[arg(long)]
+    all_terms: bool,
+    /// How often to resample for intervals and significance; 0 leaves them out
+    #[arg(long, value_name = "N", default_value_t = 1000, value_parser = clap::value_parser!(u32).range(..=1_000_000))]
+    resamples: u32,
+}
+
+/// A test set, and what the methods work with on it.
+pub struct Setup {
+    pub gold: GoldSet,
+    pub vocabulary: Option<Vocabulary>,
+    pub options: Options,
+    metamap: Vec<PathBuf>,
+}
+
+impl Bench {
+    pub fn open(&self, gold: &Path) -> Result<Setup> {
+        let vocabulary = self.reading.vocabulary.as_deref().map(Vocabulary::open).transpose()?;
+        let mut options = Options { vocabulary: vocabulary.clone(), ..self.scoring.options()? };
+        options.vocabulary_mismatch().inspect(|warning| warn(warning));
+        let gold =
+            GoldSet::open(gold, GoldOptions { vocabulary: vocabulary.as_ref(), all_terms: self.all_terms })?;
+        options.vocabulary = gold.definitions.clone().or(options.vocabulary);
+        Ok(Setup { gold, vocabulary, options, metamap: reading::files(&self.metamap)? })
+    }
+
+    /// The methods that were asked for, and then the most frequent type if there is a model.
+    pub fn entrants(&self, options: &Options) -> Result<Vec<Entrant>> {
+        let mut methods = self.methods.clone();
+        if methods.is_empty() {
+            let has_similarity = self.all_similarities || options.coverage.kind().is_ok();
+            methods.extend(options.model.as_ref().map(|model| model.summary().settings.method));
+            methods.extend(has_similarity.then_some(Method::Coverage));
+        }
+        let mut entrants = Vec::new();
+        for (at, &method) in methods.iter().enumerate() {
+            let options = Options { method: Some(method), ..options.clone() };
+            match method {
+                _ if methods[..at].contains(&method) => {}
+                Method::Coverage if self.all_similarities => entrants.extend(similarities(&options)?),
+                _ => entrants.push(Entrant::new(method.to_string(), Role::Method, options)?),
+            }
+        }
+        if options.model.is_some() && !methods.contains(&Method::Baseline) {
+            entrants.push(baseline(options)?);
+        }
+        Ok(entrants)
+    }
+
+    /// The report is about the first entrant.
+    pub fn test(
+        &self,
+        setup: Setup,
+        entrants: &[Entrant],
+        with_errors: bool,
+        with_analysis: bool,
+    ) -> Result<Tested> {
+        let Setup { gold, vocabulary, metamap, .. } = setup;
+        let documents = Documents { gold: &gold, vocabulary: vocabulary.as_ref(), metamap: &metamap };
+        let evaluation = Evaluation::run(documents, entrants, Resampler(self.resamples as usize))?;
+        let reads_terms = |method: &Disambiguator| matches!(method.method(), Method::Types | Method::Blend);
+        match evaluation.features.mapper {
+            0 => {}
+            mapped if !metamap.is_empty() => {
+                warn(format_args!("--metamap lacks {mapped} instances, which the mapper read instead"))
+            }
+            _ if vocabulary.is_none()
+                && entrants.iter().any(|entrant| reads_terms(&entrant.disambiguator)) =>
+            {
+                warn("with no --vocabulary or --metamap, the features are single words with no types");
+            }
+            _ => {}
+        }
+        let method = entrants.first().map_or(Evaluation::FIRST_SENSE, |first| &first.name).to_owned();
+        let (mut worst_errors, mut analysis) = (Vec::new(), None);
+        if let Some((Entrant { disambiguator, .. }, scores)) =
+            entrants.first().zip(evaluation.scores(&method))
+        {
+            if with_errors {
+                worst_errors = Mistake::worst(documents, scores, disambiguator.options())?;
+            }
+            analysis = with_analysis.then(|| Analysis::run(documents, disambiguator, scores)).transpose()?;
+        }
+        Ok(Tested { gold, method, evaluation, published: None, first_paper: None, worst_errors, analysis })
+    }
+}
+
+/// The most frequent type, which never abstains.
+pub fn baseline(options: &Options) -> Result<Entrant> {
+    let options = Options { method: Some(Method::Baseline), min_confidence: 0.0, ..options.clone() };
+    Entrant::new(Method::Baseline.to_string(), Role::Baseline, options)
+}
+
+/// The rows of the second paper's Table 1.
+fn similarities(options: &Options) -> Result<Vec<Entrant>> {
+    use SimilarityKind::{Cosine, Jcn, Lin, Resnik};
+    let given = &options.coverage;
+    given.kind()?;
+    let with_vectors = [(Cosine, true), (Cosine, false)]
+        .into_iter()
+        .filter(|&(_, idf)| given.vectors.is_some() && idf <= given.idf);
+    let with_wordnet =
+        [Lin, Resnik, Jcn].into_iter().filter(|_| given.wordnet.is_some()).map(|kind| (kind, given.idf));
+    let entrants = with_vectors.chain(with_wordnet).map(|(kind, idf)| {
+        let mut options = options.clone();
+        (options.coverage.similarity, options.coverage.idf) = (Some(kind), idf);
+        Entrant::new(format!("coverage {kind}{}", if idf { "" } else { " no-idf" }), Role::Method, options)
+    });
+    entrants.collect()
+}
+
+fn warn(warning: impl std::fmt::Display) {
+    output::message(format_args!("warning: {warning}"));
+}
+
+/// Where the results go.
+#[derive(clap::Args)]
+pub struct Reporting {
+    /// Write report.html, report.json and a CSV file for each table into this folder
+    #[arg(long, value_name = "DIR")]
+    report: Option<PathBuf>,
+    /// Print one JSON object instead of tables
+    #[arg(long)]
+    json: bool,
+}
+
+impl Reporting {
+    pub fn is_written(&self) -> bool {
+        self.report.is_some()
+    }
+
+    /// The files are written even if nobody reads the output, and the output even if they cannot be.
+    pub fn show(&self, report: &Report) -> anyhow::Result<()> {
+        let written = self.report.as_deref().map(|folder| report.write(folder)).transpose();
+        let printed = match self.json {
+            true => output::json(&report.json()),
+            false => output::write(report.to_string().as_bytes()).map_err(Into::into),
+        };
+        report.warnings().iter().for_each(warn);
+        written?;
+        printed
+    }
+}

@@ -1,0 +1,127 @@
+//! The second paper's method: choose the sense whose definition the document covers best.
+//!
+//! ```text
+//!                  Σ  maxSim(w, document) · idf(w)
+//! coverage  =  ───────────────────────────────────────   over the words w of the definition
+//!                            Σ  idf(w)
+//! ```
+
+mod cover;
+mod idf;
+mod lexicon;
+mod options;
+
+use std::sync::Arc;
+
+use sensemill_core::{Document, Error, Normaliser, Result};
+use sensemill_model::Model;
+use sensemill_similarity::{Cosine, InformationContent, Similarity, Taxonomy, Vectors, WordNet};
+use sensemill_vocabulary::Vocabulary;
+
+pub use cover::{Cover, CoveredWord, Coverer};
+pub use options::{CoverageOptions, SimilarityKind};
+
+use crate::{Classifier, Decision, Evidence, Options, Scorer};
+use cover::Session;
+use idf::Idf;
+
+/// Probabilities are a softmax of this many times the coverage: a lead of 0.03 gives odds of three to one.
+const SHARPNESS: f64 = 35.0;
+
+/// What every thread reads.
+struct Sources {
+    vocabulary: Option<Vocabulary>,
+    model: Option<Arc<Model>>,
+    plain_normaliser: Normaliser,
+    idf: Idf,
+}
+
+impl Sources {
+    fn normaliser(&self) -> &Normaliser {
+        self.model.as_ref().map_or(&self.plain_normaliser, |model| model.normaliser())
+    }
+}
+
+enum Measure {
+    Cosine(Box<Cosine>),
+    WordNet(Box<Taxonomy>),
+}
+
+/// The method, with its similarity measure loaded.
+pub struct Coverage {
+    sources: Sources,
+    measure: Measure,
+}
+
+impl Coverage {
+    /// Loads what [`Options::coverage`] names, or says what it lacks.
+    pub fn new(options: &Options) -> Result<Self> {
+        let settings = &options.coverage;
+        let kind = settings.kind()?;
+        let lacks = |what: &str| Error::refused(format!("the similarity `{kind}` needs {what}"));
+        let measure = match kind.on_wordnet() {
+            None => {
+                let vectors = Vectors::open(settings.vectors.as_ref().ok_or_else(|| lacks("--vectors"))?)?;
+                Measure::Cosine(Box::new(Cosine::new(vectors, settings.centre)))
+            }
+            Some(measure) => {
+                let folder = settings.wordnet.as_ref().ok_or_else(|| lacks("--wordnet"))?;
+                let wordnet = WordNet::open(folder)?;
+                let content = InformationContent::open(&settings.content_file(folder)?, &wordnet)?;
+                Measure::WordNet(Box::new(Taxonomy::new(wordnet, content, measure)))
+            }
+        };
+        let (vocabulary, model) = (options.vocabulary.clone(), options.model.clone());
+        let plain_normaliser = Normaliser::default();
+        let idf = match (&model, &vocabulary) {
+            (Some(model), _) if settings.idf => Idf::Corpus(model.clone()),
+            (None, Some(vocabulary)) if settings.idf => Idf::of_definitions(vocabulary, &plain_normaliser)?,
+            _ => Idf::Uniform,
+        };
+        Ok(Self { sources: Sources { vocabulary, model, plain_normaliser, idf }, measure })
+    }
+
+    /// Starts work on one thread.
+    pub fn coverer(&self) -> Box<dyn Coverer + '_> {
+        fn start<'a>(similarity: &'a impl Similarity, sources: &'a Sources) -> Box<dyn Coverer + 'a> {
+            Box::new(Session::new(similarity, sources))
+        }
+        match &self.measure {
+            Measure::Cosine(cosine) => start(&**cosine, &self.sources),
+            Measure::WordNet(taxonomy) => start(&**taxonomy, &self.sources),
+        }
+    }
+}
+
+impl Classifier for Coverage {
+    fn scorer(&self) -> Box<dyn Scorer + '_> {
+        Box::new(CoverageScorer(self.coverer()))
+    }
+}
+
+struct CoverageScorer<'a>(Box<dyn Coverer + 'a>);
+
+impl Scorer for CoverageScorer<'_> {
+    fn decide(&mut self, document: &Document, spans: &[usize], explain: bool) -> Result<Vec<Decision>> {
+        let covers = self.0.cover(document, spans, explain)?;
+        let decide = |(covers, &span): (Vec<Cover>, &usize)| {
+            let mut decision =
+                Decision::from_log_scores(covers.iter().map(|cover| SHARPNESS * cover.score).collect());
+            for (favours, (cover, sense)) in
+                covers.iter().zip(document.senses(&document.spans()[span])).enumerate()
+            {
+                if cover.is_from_names {
+                    decision
+                        .notes
+                        .push(format!("{} has no definition, so its names stand for one", sense.cui));
+                }
+                let evidence =
+                    |word: &CoveredWord| Evidence { feature: word.to_string(), favours, weight: word.share };
+                decision.evidence.extend(cover.words.iter().map(evidence));
+            }
+            decision.evidence.sort_by(|a, b| b.weight.total_cmp(&a.weight));
+            decision
+        };
+        Ok(covers.into_iter().zip(spans).map(decide).collect())
+    }
+}

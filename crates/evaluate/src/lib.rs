@@ -1,0 +1,24 @@
+//! Measuring methods on test sets.
+//!
+//! A [`GoldSet`] is read from any of five layouts. [`Documents`] gives its texts their features, an
+//! [`Evaluation`] runs each [`Entrant`] on them, and [`Scores`] holds what came of it.
+
+mod baselines;
+mod documents;
+mod evaluation;
+mod first_paper;
+mod gold;
+mod graft;
+mod measures;
+mod mistakes;
+mod published;
+mod scores;
+
+pub use documents::{Documents, Visited};
+pub use evaluation::{Entrant, Evaluation, FeatureSources, NotApplicable, Overlap};
+pub use first_paper::{FirstPaper, Precisions, WindowResult};
+pub use gold::{GoldFormat, GoldOptions, GoldSet, Instance, LeftOut, SenseKey, Text};
+pub use measures::{Bin, Calibration, CoveragePoint, Interval, Measures, Outcome, Resampler, Spread};
+pub use mistakes::{Mistake, Side};
+pub use published::{Column, Published};
+pub use scores::{Comparison, Role, Scores, TermScores};

@@ -1,0 +1,105 @@
+//! The errors that a method was surest of, each in its context and with its evidence.
+
+use hashbrown::HashMap;
+use sensemill_core::{Document, Result};
+use sensemill_disambiguate::{Decision, Disambiguator, Options};
+use serde::Serialize;
+
+use crate::{Documents, GoldSet, Scores};
+
+const MOST: usize = 30;
+const MOST_A_TERM: usize = 3;
+const MOST_REASONS: usize = 8;
+const CONTEXT_CHARACTERS: usize = 240;
+
+/// One of the two senses in a [`Mistake`].
+#[derive(Clone, Debug, Serialize)]
+pub struct Side {
+    /// Its identifier.
+    pub cui: String,
+    /// Its name, or nothing.
+    pub name: String,
+    /// What the method gave it.
+    pub probability: f64,
+    /// What spoke for it, strongest first, with the weight on the method's own scale.
+    pub evidence: Vec<(String, f64)>,
+}
+
+/// A wrong decision.
+#[derive(Clone, Debug, Serialize)]
+pub struct Mistake {
+    /// The term.
+    pub term: String,
+    /// The text's id.
+    pub document: String,
+    /// The text before the mention, the mention, and the text after it.
+    pub context: [String; 3],
+    /// What the method chose.
+    pub chosen: Side,
+    /// What it should have.
+    pub right: Side,
+    /// The method's remarks.
+    pub notes: Vec<String>,
+}
+
+impl Mistake {
+    /// The surest errors in `scores`, and at most three for a term. `options` are those that gave the scores.
+    pub fn worst(documents: Documents, scores: &Scores, options: &Options) -> Result<Vec<Self>> {
+        let (gold, outcomes) = (documents.gold, &scores.outcomes);
+        let is_wrong = |&at: &usize| {
+            !outcomes[at].best.is_empty() && outcomes[at].credit(gold.instances[at].sense) == 0.0
+        };
+        let mut wrong: Vec<_> = (0..outcomes.len()).filter(is_wrong).collect();
+        wrong.sort_by(|&a, &b| outcomes[b].confidence.total_cmp(&outcomes[a].confidence));
+        let mut shown = HashMap::<_, usize>::new();
+        wrong.retain(|&at| {
+            *shown.entry(&gold.instances[at].term).and_modify(|count| *count += 1).or_insert(1) <= MOST_A_TERM
+        });
+        wrong.truncate(MOST);
+        wrong.sort_unstable();
+
+        let disambiguator = Disambiguator::new(Options { explain: true, ..options.clone() })?;
+        let visited = documents.visit(&wrong, || {
+            let mut session = disambiguator.session();
+            move |document: &Document, spans: &[usize]| session.decide(document, spans)
+        })?;
+        let mistake = |visited: crate::Visited<_>| {
+            Self::new(gold, visited.instance, outcomes[visited.instance].best[0], visited.value)
+        };
+        let mut mistakes: Vec<_> = visited.into_iter().map(mistake).collect();
+        mistakes.sort_by(|a, b| b.chosen.probability.total_cmp(&a.chosen.probability));
+        Ok(mistakes)
+    }
+
+    fn new(gold: &GoldSet, instance: usize, chosen: usize, decision: Decision) -> Self {
+        let instance = &gold.instances[instance];
+        let (text, place) = (&gold.texts[instance.text], instance.mention.place.clone());
+        let (before, after) = (&text.text[..place.start], &text.text[place.end..]);
+        let before = match before.char_indices().nth_back(CONTEXT_CHARACTERS) {
+            Some((at, _)) => format!("…{}", before[at..].trim_start_matches(char::is_alphanumeric)),
+            None => before.into(),
+        };
+        let after = match after.char_indices().nth(CONTEXT_CHARACTERS) {
+            Some((at, _)) => format!("{}…", after[..at].trim_end_matches(char::is_alphanumeric)),
+            None => after.into(),
+        };
+        let side = |sense: usize| {
+            let evidence =
+                decision.evidence.iter().filter(|evidence| evidence.favours == sense).take(MOST_REASONS);
+            Side {
+                cui: instance.mention.candidates[sense].cui.clone(),
+                name: instance.mention.candidates[sense].name.clone(),
+                probability: decision.probabilities[sense],
+                evidence: evidence.map(|evidence| (evidence.feature.clone(), evidence.weight)).collect(),
+            }
+        };
+        Self {
+            term: instance.term.clone(),
+            document: text.id.clone(),
+            context: [before, text.text[place].into(), after],
+            chosen: side(chosen),
+            right: side(instance.sense),
+            notes: decision.notes,
+        }
+    }
+}

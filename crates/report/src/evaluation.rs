@@ -1,0 +1,143 @@
+//! The tables of an evaluation.
+
+use sensemill_evaluate::{Comparison, Evaluation, Interval, Measures, Role, Scores};
+
+use crate::Tested;
+use crate::table::{Cell, Shown, Table, row};
+
+const MEASURES: &str = "precision|recall|weighted P|weighted R|weighted F1|ties|abstentions";
+
+pub(crate) fn tables(tested: &Tested) -> [Table; 4] {
+    let mut tables = [
+        methods(&tested.evaluation),
+        comparisons(&tested.evaluation),
+        terms(tested),
+        all_terms(&tested.evaluation),
+    ];
+    if tested.first_paper.is_some() || tested.analysis.is_some() {
+        tables[1..3].iter_mut().for_each(|table| table.shown = Shown::OnPage);
+    }
+    tables
+}
+
+fn ends(interval: Option<Interval>) -> Vec<Cell> {
+    row![interval.map(|ends| ends[0]), interval.map(|ends| ends[1])]
+}
+
+fn measures(of: &Measures) -> Vec<Cell> {
+    row![
+        of.precision,
+        of.recall,
+        of.weighted_precision,
+        of.weighted_recall,
+        of.weighted_f1,
+        of.ties,
+        of.abstentions
+    ]
+}
+
+fn methods(evaluation: &Evaluation) -> Table {
+    let abstains = evaluation.methods.iter().any(|scores| scores.measures.abstentions > 0);
+    let row = |scores: &Scores| {
+        let parts = [
+            row![&*scores.method, scores.measures.accuracy],
+            ends(scores.accuracy_interval),
+            row![scores.macro_accuracy],
+            ends(scores.macro_accuracy_interval),
+            measures(&scores.measures),
+            Vec::from_iter(abstains.then(|| scores.measures.answered_accuracy.into())),
+            row![scores.calibration.as_ref().map(|calibration| calibration.calibration_error)],
+        ];
+        parts.concat()
+    };
+    let answered = if abstains { "answered|" } else { "" };
+    Table {
+        note: "Low and high bound a 95% bootstrap interval. Macro is the mean over terms. Precision and recall are the \
+               first paper's, and the weighted measures the second's. ECE is the expected calibration error.",
+        rows: evaluation.methods.iter().map(row).collect(),
+        ..Table::new(
+            "methods",
+            "Methods",
+            &format!("method|accuracy|low|high|macro|macro low|macro high|{MEASURES}|{answered}ECE"),
+        )
+    }
+}
+
+fn comparisons(evaluation: &Evaluation) -> Table {
+    let row = |of: &Comparison| {
+        row![
+            &*of.method,
+            &*of.against,
+            of.accuracy_difference,
+            of.accuracy_p,
+            of.macro_accuracy_difference,
+            of.macro_accuracy_p
+        ]
+    };
+    Table {
+        note: "A paired randomisation test, two-sided: over documents for accuracy, and over terms for macro.",
+        rows: evaluation.comparisons.iter().map(row).collect(),
+        ..Table::new("comparisons", "Differences", "method|against|accuracy|p|macro|macro p")
+    }
+}
+
+/// The main method in full, and the accuracy of the others.
+fn terms(tested: &Tested) -> Table {
+    let methods = &tested.evaluation.methods;
+    let main = tested.scores().unwrap_or(&methods[0]);
+    let others: Vec<_> = methods.iter().filter(|other| other.method != main.method).collect();
+    let published = || tested.published.iter().flat_map(|published| &published.columns);
+    let columns = "term|instances|accuracy|low|high|precision|recall|weighted F1";
+    let mut table = Table::new("terms", format!("Terms: {}", main.method), columns);
+    table.note = "The later columns are the accuracy of the other methods, and any published figures.";
+    table.columns.extend(others.iter().map(|other| other.method.clone()));
+    table.columns.extend(published().map(|column| column.name.clone()));
+    for (at, term) in main.terms.iter().enumerate() {
+        let Measures { instances, accuracy, precision, recall, weighted_f1, .. } = term.measures;
+        let mut row = [
+            row![&*term.term, instances, accuracy],
+            ends(term.accuracy_interval),
+            row![precision, recall, weighted_f1],
+        ]
+        .concat();
+        row.extend(others.iter().map(|other| other.terms[at].measures.accuracy.into()));
+        row.extend(published().map(|column| column.values[at].into()));
+        table.rows.push(row);
+    }
+    table
+}
+
+fn all_terms(evaluation: &Evaluation) -> Table {
+    let rows = evaluation.methods.iter().flat_map(|scores| {
+        scores.terms.iter().map(|term| {
+            let first = row![&*scores.method, &*term.term, term.measures.instances, term.measures.accuracy];
+            [first, ends(term.accuracy_interval), measures(&term.measures)].concat()
+        })
+    });
+    let columns = format!("method|term|instances|accuracy|low|high|{MEASURES}");
+    Table { rows: rows.collect(), shown: Shown::InCsv, ..Table::new("methods-by-term", "", &columns) }
+}
+
+/// Every decision of the methods that were asked for.
+pub(crate) fn instances(Tested { gold, evaluation, .. }: &Tested) -> Table {
+    let rows = evaluation.methods.iter().filter(|scores| scores.role == Role::Method).flat_map(|scores| {
+        gold.instances.iter().zip(&scores.outcomes).enumerate().map(|(at, (instance, outcome))| {
+            let cui = |&candidate: &usize| &*instance.mention.candidates[candidate].cui;
+            let (text, chosen) =
+                (&gold.texts[instance.text], outcome.best.iter().map(cui).collect::<Vec<_>>().join(" "));
+            let (sense, credit) = (cui(&instance.sense), outcome.credit(instance.sense));
+            row![
+                &*scores.method,
+                at + 1,
+                &*text.id,
+                &*instance.term,
+                sense,
+                chosen,
+                outcome.confidence,
+                credit
+            ]
+        })
+    });
+    let columns = "method|instance|document|term|sense|chosen|confidence|credit";
+    Table { rows: rows.collect(), shown: Shown::InCsv, ..Table::new("instances", "", columns) }
+}

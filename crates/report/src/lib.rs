@@ -1,0 +1,158 @@
+//! Shows what `evaluate` and `analyze` found: as text, JSON, CSV files and one self-contained HTML page.
+//!
+//! Each table is built once and then written in every form, so the forms cannot disagree.
+
+mod analysis;
+mod evaluation;
+mod figures;
+mod first_paper;
+mod page;
+mod plot;
+mod remarks;
+mod table;
+
+use std::fmt;
+use std::io::Write;
+use std::path::Path;
+
+use sensemill_analyze::{Analysis, Vagueness};
+use sensemill_core::{Error, IoContext, Result};
+use sensemill_disk::AtomicFile;
+use sensemill_evaluate::{Evaluation, FirstPaper, GoldSet, Mistake, Published, Scores};
+use serde::Serialize;
+
+use table::{Shown, Table};
+
+/// A test set, and what the methods made of it.
+#[derive(Debug, Serialize)]
+pub struct Tested {
+    /// The test set.
+    #[serde(skip)]
+    pub gold: GoldSet,
+    /// The name of the method that the report is about. Others are shown beside it.
+    #[serde(skip)]
+    pub method: String,
+    /// Every method's results.
+    #[serde(flatten)]
+    pub evaluation: Evaluation,
+    /// Other people's figures.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub published: Option<Published>,
+    /// The first paper's tables.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub first_paper: Option<FirstPaper>,
+    /// The errors that the method was surest of.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub worst_errors: Vec<Mistake>,
+    /// The second paper's study.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub analysis: Option<Analysis>,
+}
+
+impl Tested {
+    /// The results of the method that the report is about, if it applied.
+    pub fn scores(&self) -> Option<&Scores> {
+        self.evaluation.scores(&self.method)
+    }
+}
+
+/// Everything that one command found. It displays as the tables for a terminal.
+#[derive(Debug, Serialize)]
+pub struct Report {
+    /// The page's heading.
+    #[serde(skip)]
+    pub title: String,
+    /// `None` for the study of a vocabulary alone.
+    #[serde(flatten)]
+    pub tested: Option<Tested>,
+    /// Which terms are vague.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub vagueness: Option<Vagueness>,
+}
+
+/// A method that does not apply has no accuracy, but the fields are always there.
+#[derive(Serialize)]
+#[serde(untagged)]
+enum Headline<'a> {
+    Scored(&'a Scores),
+    NotApplicable { method: &'a str, instances: usize, accuracy: (), macro_accuracy: () },
+}
+
+#[derive(Serialize)]
+struct Json<'a> {
+    #[serde(flatten)]
+    headline: Option<Headline<'a>>,
+    #[serde(flatten)]
+    report: &'a Report,
+}
+
+impl Report {
+    /// One object, with the figures of the method that the report is about at its top level.
+    pub fn json(&self) -> impl Serialize {
+        let headline = self.tested.as_ref().map(|tested @ Tested { method, gold, .. }| {
+            let (instances, accuracy, macro_accuracy) = (gold.instances.len(), (), ());
+            tested.scores().map_or(
+                Headline::NotApplicable { method, instances, accuracy, macro_accuracy },
+                Headline::Scored,
+            )
+        });
+        Json { headline, report: self }
+    }
+
+    /// What the user must know before trusting the figures.
+    pub fn warnings(&self) -> Vec<String> {
+        self.tested.iter().flat_map(remarks::warnings).collect()
+    }
+
+    /// Writes `report.html`, `report.json` and a CSV file for each table. All are drafted before any appears.
+    pub fn write(&self, folder: &Path) -> Result<()> {
+        let draft = |name: String, bytes: &[u8]| {
+            let path = folder.join(name);
+            let mut file = AtomicFile::create(&path)?;
+            file.write_all(bytes).cannot("write", &path).and_then(|()| file.sync()).map(|()| file)
+        };
+        let mut tables = self.tables();
+        tables.extend(self.tested.iter().map(evaluation::instances));
+        let mut files = vec![
+            AtomicFile::with_json(&folder.join("report.json"), &self.json())?,
+            draft("report.html".into(), page::page(self, &tables).into_string().as_bytes())?,
+        ];
+        for table in &tables {
+            files.push(draft(format!("{}.csv", table.id), &table.csv().map_err(Error::refused)?)?);
+        }
+        files.into_iter().try_for_each(AtomicFile::commit)
+    }
+
+    fn facts(&self) -> Vec<String> {
+        self.tested
+            .iter()
+            .flat_map(remarks::facts)
+            .chain(self.vagueness.iter().map(remarks::vagueness))
+            .collect()
+    }
+
+    fn tables(&self) -> Vec<Table> {
+        let mut tables = Vec::new();
+        if let Some(tested) = &self.tested {
+            tables.extend(evaluation::tables(tested));
+            tables.extend(
+                tested.first_paper.iter().flat_map(|tables| first_paper::tables(tables, &tested.evaluation)),
+            );
+            tables.extend(tested.analysis.iter().flat_map(analysis::tables));
+        }
+        tables.extend(self.vagueness.iter().map(analysis::vague_terms));
+        tables.retain(|table| !table.rows.is_empty());
+        tables
+    }
+}
+
+impl fmt::Display for Report {
+    /// Long tables come first, so that the summary is what stays on the screen.
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut tables = self.tables();
+        tables.retain(|table| table.shown == Shown::Everywhere);
+        tables.sort_by_key(|table| table.rows.len() <= 24);
+        tables.iter().try_for_each(|table| writeln!(f, "{table}"))?;
+        self.facts().iter().try_for_each(|fact| writeln!(f, "{fact}"))
+    }
+}
