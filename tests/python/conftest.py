@@ -1,0 +1,86 @@
+"""Fixtures for the tests that set sensemill beside other software. They run the binary that $SENSEMILL names."""
+
+import json
+import os
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parents[2]
+
+
+def need(present, what):
+    """Skips with the reason, except in CI, where nothing may be missing."""
+    if not present:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"needs {what}")
+
+
+class Program:
+    def __init__(self, path):
+        need(path.exists(), f"{path}: run `cargo build --workspace`, or set SENSEMILL")
+        self.path = path
+
+    def run(self, *arguments, prefix=(), **options):
+        command = [str(word) for word in (*prefix, self.path, *arguments)]
+        return subprocess.run(command, capture_output=True, text=True, check=False, **options)
+
+    def __call__(self, *arguments, **options):
+        """The standard output of a command that must succeed."""
+        done = self.run(*arguments, **options)
+        assert done.returncode == 0, done.stderr
+        return done.stdout
+
+    def fails(self, *arguments, **options):
+        """The standard error of a command that must exit with status 1."""
+        done = self.run(*arguments, **options)
+        assert done.returncode == 1, done.stderr
+        return done.stderr
+
+    def json(self, *arguments, **options):
+        return json.loads(self(*arguments, "--json", **options))
+
+    def json_lines(self, *arguments, **options):
+        return [json.loads(line) for line in self(*arguments, **options).splitlines()]
+
+
+@pytest.fixture(scope="session")
+def sensemill():
+    return Program(Path(os.environ.get("SENSEMILL", ROOT / "target/debug/sensemill")).resolve())
+
+
+@pytest.fixture(scope="session")
+def bench_tool(sensemill):
+    return Program(sensemill.path.with_name("sensemill-bench"))
+
+
+@pytest.fixture(scope="session")
+def repository():
+    return ROOT
+
+
+@pytest.fixture(scope="session")
+def data():
+    folder = ROOT.parent / "shared/data"
+    need(folder.exists(), "../shared")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def installed():
+    """Finds a program on PATH."""
+
+    def find(name):
+        need(shutil.which(name), f"{name} on PATH")
+        return shutil.which(name)
+
+    return find
+
+
+@pytest.fixture(scope="session")
+def abstracts_model(sensemill, data, tmp_path_factory):
+    """A model of all the shared abstracts, with default settings."""
+    model = tmp_path_factory.mktemp("abstracts") / "model.smm"
+    sensemill("build", data / "abstracts", "--vocabulary", data / "vocabulary", "--out", model)
+    return model
