@@ -1,118 +1,75 @@
-#!/usr/bin/env python3
-"""Times the text readers, the mapper and `index`, each against its peer in the same run.
+"""The text readers, the mapper and `index`. Figures are CPU time on one thread, unless they say otherwise."""
 
-    text.py mapping   `build --method types` from raw abstracts, against spaCy's tokeniser and PhraseMatcher
-    text.py pubmed    reading NLM's XML, against pubmed-parser
-    text.py umls      compiling, opening and mapping with a synthetic vocabulary of UMLS's size
-
-Figures are CPU time on one thread, the best of --repeats. Needs spacy, pubmed-parser 0.5.1 and zstd.
-"""
-
-import argparse
 import itertools
 import json
-import os
 import random
 import re
-import shutil
 import subprocess
-import tempfile
-import time
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
 from pathlib import Path
 
-ROOT = Path(__file__).resolve().parents[2]
+from harness import Bench, Figures, Run, benchmark, cpu_time, timed, zstd_lines
+
 CONCEPTS, NAMES, RELATIONS, DEFINITIONS = 3_500_000, 17_000_000, 60_000_000, 450_000
 NLM_FILES = ("pubmed20n0014.xml.gz", "pubmed21n1298.xml.gz")
+INDEX_MEMORY = 256 << 20
 
 
-@dataclass
-class Run:
-    cpu: float
-    wall: float
-    peak_mib: float
-    output: bytes
+def abstracts(bench: Bench) -> Iterator[str]:
+    for shard in sorted((bench.data / "abstracts").iterdir()):
+        for record in map(json.loads, zstd_lines(shard)):
+            yield f"{record['title']} {record['abstract']}"
 
 
-@dataclass
-class Bench:
-    binary: Path
-    data: Path
-    scratch: Path
-    repeats: int
-
-    def run(self, *arguments: object) -> Run:
-        start = time.perf_counter()
-        with subprocess.Popen([self.binary, *map(str, arguments)], stdout=subprocess.PIPE) as child:
-            output = child.stdout.read() if child.stdout else b""
-            _, status, usage = os.wait4(child.pid, 0)
-        if status:
-            raise SystemExit(f"sensemill {arguments[0]} failed")
-        return Run(usage.ru_utime + usage.ru_stime, time.perf_counter() - start, usage.ru_maxrss / 1024, output)
-
-    def best(self, measure: Callable[[], float]) -> float:
-        return min(measure() for _ in range(self.repeats))
-
-    def build_rate(self, vocabulary: Path) -> float:
-        """Abstracts a CPU second for a whole build, from compressed JSON Lines to the model."""
-
-        def build() -> float:
-            with tempfile.TemporaryDirectory(dir=self.scratch) as folder:
-                flags = ["--vocabulary", vocabulary, "--method", "types", "--threads", 1]
-                return self.run("build", self.data / "abstracts", *flags, "--out", Path(folder) / "m.smm").cpu
-
-        return sum(1 for _ in self.abstracts()) / self.best(build)
-
-    def abstracts(self) -> Iterator[str]:
-        for shard in sorted((self.data / "abstracts").iterdir()):
-            for record in map(json.loads, lines(shard)):
-                yield f"{record['title']} {record['abstract']}"
+def stand_in_vocabulary(bench: Bench) -> Path:
+    compiled = bench.scratch / "stand-in.smv"
+    bench.run("index", bench.data / "vocabulary", "--out", compiled)
+    return compiled
 
 
-def lines(path: Path) -> list[str]:
-    return subprocess.check_output(["zstd", "-dc", "--", path]).decode().split("\n")[:-1]
+def build_rate(bench: Bench, vocabulary: Path) -> float:
+    """Abstracts a second for a whole build, from compressed JSON Lines to the model."""
+    flags = ["--vocabulary", vocabulary, "--method", "types", "--threads", 1]
+    runs = [bench.build(bench.data / "abstracts", *flags) for _ in range(bench.repeats)]
+    return float(runs[0].json()["model"]["citations"] / min(run.cpu for run in runs))
 
 
-def cpu_time(work: Callable[[], object]) -> float:
-    start = time.process_time()
-    work()
-    return time.process_time() - start
-
-
-def mapping(bench: Bench) -> dict[str, object]:
+@benchmark
+def mapping(bench: Bench) -> Figures:
+    """`build --method types` from raw abstracts, against spaCy's tokeniser and PhraseMatcher alone."""
     import spacy
     from spacy.matcher import PhraseMatcher
 
-    names = {row.split("|")[14] for row in lines(bench.data / "vocabulary/MRCONSO.RRF.zst")}
+    names = {row.split("|")[14] for row in zstd_lines(bench.data / "vocabulary/MRCONSO.RRF.zst")}
     nlp = spacy.blank("en")
     matcher = PhraseMatcher(nlp.vocab, attr="LOWER")
     matcher.add("concept", list(nlp.tokenizer.pipe(names)))
     # The peer's time leaves out loading the names and reading the files. Ours has both.
-    texts = list(itertools.islice(bench.abstracts(), 20_000))
+    texts = list(itertools.islice(abstracts(bench), 20_000))
     peer = len(texts) / cpu_time(lambda: sum(len(matcher(doc)) for doc in nlp.tokenizer.pipe(texts)))
-    ours = bench.build_rate(bench.data / "vocabulary")
+    ours = build_rate(bench, bench.data / "vocabulary")
     return {"abstracts_a_second": round(ours), "spacy": round(peer), "ratio": round(ours / peer, 1)}
 
 
-def pubmed(bench: Bench) -> dict[str, object]:
+@benchmark
+def pubmed(bench: Bench) -> Figures:
+    """Reading two whole NLM files, against pubmed-parser."""
     import pubmed_parser
 
-    one_name = bench.scratch / "one-name.csv"
+    one_name, stand_in = bench.scratch / "one-name.csv", stand_in_vocabulary(bench)
     one_name.write_text("concept,name,type\nC1,cold,dsyn\n")
-    compiled = bench.scratch / "stand-in.smv"
-    bench.run("index", bench.data / "vocabulary", "--out", compiled)
 
-    def compare(path: Path) -> dict[str, float]:
+    def compare(path: Path) -> Figures:
         def inspect(vocabulary: Path) -> Run:
             return bench.run("inspect", path, "--vocabulary", vocabulary, "--threads", 1, "--json")
 
         deleted: Counter[bool] = Counter()
-        peer = cpu_time(lambda: deleted.update(r["delete"] for r in pubmed_parser.parse_medline_xml(str(path))))
-        read, mapped = bench.best(lambda: inspect(one_name).cpu), bench.best(lambda: inspect(compiled).cpu)
+        records = pubmed_parser.parse_medline_xml(str(path))
+        peer = cpu_time(lambda: deleted.update(record["delete"] for record in records))
+        read, mapped = bench.best(lambda: inspect(one_name).cpu), bench.best(lambda: inspect(stand_in).cpu)
         return {
-            "citations": json.loads(inspect(one_name).output)["citations"],
+            "citations": inspect(one_name).json()["citations"],
             "peer_citations": deleted[False],
             "peer_seconds": round(peer, 2),
             "seconds_with_sentences_and_words": round(read, 3),
@@ -137,10 +94,11 @@ def synthesise(bench: Bench, folder: Path) -> None:
     unsuppressed, which makes more names than a real release keeps.
     """
     rng = random.Random(1)
-    texts = itertools.islice(bench.abstracts(), 30_000)
+    texts = itertools.islice(abstracts(bench), 30_000)
     counts = Counter(word for text in texts for word in re.findall("[a-z]{3,}", text))
     pool = rng.choices(list(counts), [count**0.6 for count in counts.values()], k=1 << 22)
-    real = {name: lines(bench.data / f"vocabulary/MR{name}.RRF.zst") for name in ("CONSO", "STY", "DEF", "REL")}
+    files = ("CONSO", "STY", "DEF", "REL")
+    real = {file: zstd_lines(bench.data / f"vocabulary/MR{file}.RRF.zst") for file in files}
     made_up = CONCEPTS - len({row[:8] for row in real["STY"]})
     types = sorted({row.split("|")[1] for row in real["STY"]})
 
@@ -153,12 +111,15 @@ def synthesise(bench: Bench, folder: Path) -> None:
             return words(1)
         return f"{words(2 + row % 7)} {row:x}" if row % 2 else f"{words(1)} {words(1 + row % 5)}"
 
-    kinds = ("PAR", "CHD", "RO", "RO", "RB", "RN", "SY", "SIB")
+    def relation(row: int) -> str:
+        kind = ("PAR", "CHD", "RO", "RO", "RB", "RN", "SY", "SIB")[row & 7]
+        return f"A1|AUI|{kind}|C{row * 7919 % made_up:07}|A2|AUI||R{row}||MSH|MSH|||N||"
+
     writers: dict[str, tuple[int, Callable[[int], str]]] = {
         "CONSO": (NAMES, lambda n: f"ENG|P|L{n}|PF|S{n}|Y|A{n}||||MSH|ET|D{n}|{name(n)}|0|N||"),
         "STY": (made_up + len(real["STY"]), lambda n: f"{types[n % len(types)]}|A1|Type|AT{n}||"),
         "DEF": (DEFINITIONS, lambda n: f"A{n}|AT{n}||MSH|{words(30)}|N||"),
-        "REL": (RELATIONS, lambda n: f"A1|AUI|{kinds[n & 7]}|C{n * 7919 % made_up:07}|A2|AUI||R{n}||MSH|MSH|||N||"),
+        "REL": (RELATIONS, relation),
     }
     for file, (total, write) in writers.items():
         count = total - len(real[file])
@@ -166,40 +127,18 @@ def synthesise(bench: Bench, folder: Path) -> None:
         write_rows(folder / f"MR{file}.RRF.zst", itertools.chain(rows, (f"{row}\n" for row in real[file])))
 
 
-def umls(bench: Bench) -> dict[str, object]:
-    folder, compiled, note = bench.scratch / "umls", bench.scratch / "umls.smv", bench.scratch / "note.txt"
-    if not folder.exists():
-        draft = Path(tempfile.mkdtemp(dir=bench.scratch))
-        synthesise(bench, draft)
-        draft.rename(folder)
-    index = bench.run("index", folder, "--out", compiled, "--memory", "256MiB", "--json")
+@benchmark
+def umls(bench: Bench) -> Figures:
+    """Compiling a synthetic vocabulary of UMLS's size under a cap on memory, opening it and mapping with it."""
+    folder = bench.cached("umls", lambda folder: synthesise(bench, folder))
+    compiled, note = bench.scratch / "umls.smv", bench.scratch / "note.txt"
+    flags = ["--out", compiled, "--memory", INDEX_MEMORY, "--json"]
+    index = timed(["prlimit", f"--data={INDEX_MEMORY}", bench.binary, "index", folder, *flags])
     note.write_text("She caught a cold.\n")
+    opening = bench.best(lambda: bench.run("inspect", note, "--vocabulary", compiled).wall)
     return {
-        "vocabulary": json.loads(index.output) | {"bytes": compiled.stat().st_size},
+        "vocabulary": index.json() | {"bytes": compiled.stat().st_size},
         "index": {"cpu": round(index.cpu), "wall": round(index.wall), "peak_mib": round(index.peak_mib)},
-        "open_and_map_wall": round(bench.best(lambda: bench.run("inspect", note, "--vocabulary", compiled).wall), 4),
-        "abstracts_a_second": round(bench.build_rate(compiled)),
+        "open_and_map_wall": round(opening, 4),
+        "abstracts_a_second": round(build_rate(bench, compiled)),
     }
-
-
-def main() -> None:
-    benchmarks = {benchmark.__name__: benchmark for benchmark in (mapping, pubmed, umls)}
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("benchmarks", nargs="+", choices=benchmarks)
-    parser.add_argument("--binary", type=Path, default=ROOT / "target/release/sensemill")
-    parser.add_argument("--data", type=Path, default=ROOT.parent / "shared/data")
-    parser.add_argument("--scratch", type=Path, help="keep files here, so that the synthetic UMLS is made once")
-    parser.add_argument("--repeats", type=int, default=3)
-    arguments = parser.parse_args()
-    scratch = arguments.scratch or Path(tempfile.mkdtemp())
-    scratch.mkdir(parents=True, exist_ok=True)
-    try:
-        bench = Bench(arguments.binary, arguments.data, scratch, arguments.repeats)
-        print(json.dumps({name: benchmarks[name](bench) for name in arguments.benchmarks}, indent=2))
-    finally:
-        if not arguments.scratch:
-            shutil.rmtree(scratch)
-
-
-if __name__ == "__main__":
-    main()
