@@ -8,4 +8,6 @@ mod faults;
 mod lemmas;
 mod mmo;
 mod nightly;
+mod pubmed;
 mod support;
+mod text;

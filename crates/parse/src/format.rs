@@ -100,9 +100,17 @@ impl Format {
         match xml::root(head).as_deref() {
             Some("PubmedArticleSet" | "MedlineCitationSet" | "PubmedBookArticleSet") => Ok(Self::PubmedXml),
             Some("MMOs") => Ok(Self::MetaMapXml),
-            Some(root) => refuse(&format!("XML with the root <{root}> is neither PubMed's nor MetaMap's")),
+            Some(root) if head.starts_with(b"<?xml") || !plain::recognises(head, path) => {
+                refuse(&format!("XML with the root <{root}> is neither PubMed's nor MetaMap's"))
+            }
             _ if memmem::find(head, b"\"AllDocuments\"").is_some() => Ok(Self::MetaMapJson),
             _ if mmo::recognises(head) => Ok(Self::Mmo),
+            _ if head.trim_ascii().contains(&b'\r')
+                && !head.contains(&b'\n')
+                && has_line(starts_a_record) =>
+            {
+                refuse("its lines end in CR alone: save it with LF or CRLF")
+            }
             _ if has_line(jsonl::recognises) => Ok(Self::JsonLines),
             _ if has_line(medline::starts_record) => Ok(Self::Medline),
             _ if has_line(pubtator::starts_record) => {
@@ -155,6 +163,10 @@ impl Format {
             _ => return Err(Error::input(path, format_args!("its {NEEDS_VOCABULARY}"))),
         })
     }
+}
+
+fn starts_a_record(line: &[u8]) -> bool {
+    jsonl::recognises(line) || medline::starts_record(line) || pubtator::starts_record(line)
 }
 
 fn is_mmi(line: &[u8]) -> bool {

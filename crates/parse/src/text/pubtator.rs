@@ -45,8 +45,13 @@ pub(crate) fn is_annotation(line: &[u8]) -> bool {
 impl<'a> Record<'a> {
     /// Reads the lines from one title to the next. An error gives the line among those, from 0, and the cause.
     pub fn parse(lines: &'a str) -> Result<Self, (u64, String)> {
+        // Only the offsets can tell whether blanks after the title are the corpus's or an editor's.
+        Self::read(lines.lines()).or_else(|fault| Self::read(lines.lines().map(str::trim_end)).or(Err(fault)))
+    }
+
+    fn read(lines: impl Iterator<Item = &'a str>) -> Result<Self, (u64, String)> {
         let (mut id, mut passages, mut annotations) = ("", Passages::default(), Vec::new());
-        for (number, line) in (0..).zip(lines.lines()).filter(|(_, line)| !line.trim().is_empty()) {
+        for (number, line) in (0..).zip(lines).filter(|(_, line)| !line.trim().is_empty()) {
             let owner = line.split(['|', '\t']).next().unwrap_or_default().trim();
             if passages.starts.is_empty() {
                 id = owner;

@@ -102,6 +102,7 @@ fn what_cannot_be_read_is_refused_with_the_reason() {
     assert!(refusal("<?xml version=\"1.0\"?><html/>", &MAPPING).contains("root <html>"));
     assert!(refusal("[{\"text\": \"A cold.\"}]", &MAPPING).contains("one object on each line"));
     assert!(refusal("PK\x03\x04\0", &MAPPING).contains("not MetaMap machine output"));
+    assert!(refusal(&text::MEDLINE.replace('\n', "\r"), &MAPPING).contains("end in CR alone"));
     assert!(read_with("terms.csv", b"a,b\n", &MAPPING).is_err());
     let bare = r#"{"text":"cold","mentions":[{"start":0,"end":4,"candidates":["illness"]}]}"#;
     for input in [pubmed::SAMPLE, text::MEDLINE, "A cold.", r#"{"text":"A cold."}"#, "1|t|A cold.\n", bare] {
