@@ -3,11 +3,14 @@
 mod blend;
 mod corpus;
 mod counts;
+mod coverage;
 mod disambiguate;
+mod evaluate;
 mod faults;
 mod lemmas;
 mod mmo;
 mod nightly;
 mod pubmed;
 mod support;
+mod test_sets;
 mod text;

@@ -5,6 +5,9 @@ use std::collections::BTreeMap;
 use sensemill_core::{Document, Result};
 use sensemill_disambiguate::{Cover, Coverage};
 use sensemill_evaluate::{Documents, Outcome};
+use sensemill_vocabulary::Vocabulary;
+
+use crate::senses::definition_text;
 
 const WORDS_A_FIELD: usize = 10;
 /// Instances are taken this many at a time, since each one's words are many times the size of its text.
@@ -25,11 +28,18 @@ pub struct SemanticField {
     pub words: Vec<String>,
     /// The mean similarity of all pairs of those words.
     pub coherence: Option<f64>,
+    /// What they covered.
+    pub definition_text: String,
 }
 
 impl SemanticField {
-    /// From the untied decisions in `outcomes`, which `coverage` made.
-    pub fn all(documents: Documents, coverage: &Coverage, outcomes: &[Outcome]) -> Result<Vec<Self>> {
+    /// From the untied decisions in `outcomes`, which `coverage` made with these definitions.
+    pub fn all(
+        documents: Documents,
+        coverage: &Coverage,
+        definitions: Option<&Vocabulary>,
+        outcomes: &[Outcome],
+    ) -> Result<Vec<Self>> {
         let untied: Vec<_> = (0..outcomes.len()).filter(|&at| outcomes[at].best.len() == 1).collect();
         let mut fields = BTreeMap::<_, (usize, BTreeMap<String, f64>)>::new();
         for batch in untied.chunks(BATCH) {
@@ -55,8 +65,17 @@ impl SemanticField {
             let mut shares = Vec::from_iter(shares);
             shares.sort_by(|a, b| b.1.total_cmp(&a.1));
             let words: Vec<_> = shares.into_iter().take(WORDS_A_FIELD).map(|(word, _)| word).collect();
-            let coherence = coverer.coherence(&words)?;
-            Ok(Self { term: term.clone(), cui: cui.into(), is_right: !is_wrong, decisions, words, coherence })
+            let (coherence, definition_text) =
+                (coverer.coherence(&words)?, definition_text(definitions, cui)?);
+            Ok(Self {
+                term: term.clone(),
+                cui: cui.into(),
+                is_right: !is_wrong,
+                decisions,
+                words,
+                coherence,
+                definition_text,
+            })
         });
         fields.collect()
     }

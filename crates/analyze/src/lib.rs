@@ -42,13 +42,15 @@ impl Analysis {
         let options = method.options();
         let wordnet = options.coverage.wordnet.as_deref().map(WordNet::open).transpose()?;
         let tagger = Tagger::new(wordnet.as_ref());
-        let senses =
-            SenseProfile::all(documents.gold, &scores.outcomes, options.vocabulary.as_ref(), &tagger)?;
+        let (vocabulary, outcomes) = (options.vocabulary.as_ref(), &scores.outcomes);
+        let senses = SenseProfile::all(documents.gold, outcomes, vocabulary, &tagger)?;
         let study = |features: fn(&SenseProfile) -> Option<Features>| {
             Study::new(senses.iter().filter_map(|sense| Some((features(sense)?, sense.accuracy))))
         };
         let semantic_fields = match method.method() {
-            Method::Coverage => SemanticField::all(documents, &Coverage::new(options)?, &scores.outcomes)?,
+            Method::Coverage => {
+                SemanticField::all(documents, &Coverage::new(options)?, vocabulary, outcomes)?
+            }
             _ => Vec::new(),
         };
         let (definitions, contexts) = (study(|sense| sense.definition), study(|sense| sense.context));

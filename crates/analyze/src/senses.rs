@@ -22,7 +22,9 @@ pub struct SenseProfile {
     pub instances: usize,
     /// The method's accuracy on those.
     pub accuracy: f64,
-    /// The features of its definitions, joined.
+    /// Its definitions, joined.
+    pub definition_text: String,
+    /// Their features.
     pub definition: Option<Features>,
     /// The mean features of those instances' texts.
     pub context: Option<Features>,
@@ -43,8 +45,7 @@ impl SenseProfile {
             senses.entry(key).or_default().push((instance, outcome.credit(instance.sense)));
         }
         let profiles = senses.into_iter().map(|((term, (cui, _)), instances)| {
-            let concept = definitions.map(|vocabulary| vocabulary.concept(cui)).transpose()?.flatten();
-            let definitions: Vec<_> = concept.iter().flat_map(|concept| concept.definitions()).collect();
+            let definition_text = definition_text(definitions, cui)?;
             let contexts: Vec<_> =
                 instances.iter().filter_map(|(instance, _)| texts[instance.text]).collect();
             let first = instances[0].0;
@@ -54,10 +55,17 @@ impl SenseProfile {
                 name: first.mention.candidates[first.sense].name.clone(),
                 instances: instances.len(),
                 accuracy: instances.iter().map(|(_, credit)| credit).sum::<f64>() / instances.len() as f64,
-                definition: Features::of(&definitions.join(" "), tagger),
+                definition: Features::of(&definition_text, tagger),
+                definition_text,
                 context: Features::mean(&contexts),
             })
         });
         profiles.collect()
     }
+}
+
+/// A concept's definitions, joined. It is empty where there are none.
+pub(crate) fn definition_text(vocabulary: Option<&Vocabulary>, cui: &str) -> Result<String> {
+    let concept = vocabulary.map(|vocabulary| vocabulary.concept(cui)).transpose()?.flatten();
+    Ok(concept.iter().flat_map(|concept| concept.definitions()).collect::<Vec<_>>().join(" "))
 }

@@ -107,10 +107,14 @@ fn judge(
         };
         lacks_type |= types.is_empty();
         types.into_iter().for_each(|semantic_type| *uses.entry(semantic_type).or_default() += 1);
-        let parents = concept.iter().flat_map(|concept| concept.parents());
-        let parents = parents.filter(|parent| *parent != cui && cuis.contains(parent));
-        parent_and_child.extend(parents.map(|parent| [parent.into(), cui.into()]));
+        // A filtered MRREL may hold a link in one direction only.
+        let upward = concept.iter().flat_map(|concept| concept.parents()).map(|parent| [parent, cui]);
+        let downward = concept.iter().flat_map(|concept| concept.children()).map(|child| [cui, child]);
+        let pairs = upward.chain(downward).filter(|pair| pair.iter().all(|cui| cuis.contains(cui)));
+        parent_and_child.extend(pairs.map(|pair| pair.map(String::from)));
     }
+    parent_and_child.sort_unstable();
+    parent_and_child.dedup();
     let mut shared_types: Vec<_> =
         uses.into_iter().filter(|&(_, uses)| uses > 1).map(|entry| entry.0).collect();
     shared_types.sort_unstable_by_key(|semantic_type| semantic_type.abbreviation());

@@ -65,10 +65,12 @@ pub struct Evaluation {
     pub training_overlap: Option<Overlap>,
     /// What the test set holds besides its instances.
     pub left_out: Vec<LeftOut>,
-    /// The candidates that the vocabulary lacks.
+    /// The candidates that neither the set nor the vocabulary describes.
     pub unknown_concepts: Vec<String>,
     /// How many instances have such a candidate.
     pub instances_with_unknown_concepts: usize,
+    /// See [`GoldSet::matched_by_type`].
+    pub matched_by_type: usize,
     /// The candidates whose names stood in for a definition. Empty unless `coverage` was run.
     pub concepts_without_definition: BTreeSet<String>,
     /// The entrants that have no results.
@@ -125,6 +127,7 @@ impl Evaluation {
             left_out: gold.left_out.clone(),
             unknown_concepts: gold.unknown_concepts.iter().cloned().collect(),
             instances_with_unknown_concepts: gold.instances.iter().filter(has_unknown).count(),
+            matched_by_type: gold.matched_by_type,
             concepts_without_definition: without_definition(gold, entrants)?,
             not_applicable,
             comparisons: comparisons.collect(),

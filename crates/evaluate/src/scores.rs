@@ -47,6 +47,10 @@ pub struct Scores {
     pub macro_accuracy_interval: Option<Interval>,
     /// The sample standard deviation of the terms' precision.
     pub precision_sd: Option<f64>,
+    /// The 95% interval of the first paper's precision, drawing terms.
+    pub precision_interval: Option<Interval>,
+    /// That of the second paper's F1, drawing terms.
+    pub weighted_f1_interval: Option<Interval>,
     /// `None` for the baselines that give no probabilities.
     #[serde(flatten)]
     pub calibration: Option<Calibration>,
@@ -73,6 +77,12 @@ impl Scores {
         };
         let terms: Vec<_> = gold.by_term().into_iter().map(score_term).collect();
         let measures: Vec<_> = terms.iter().map(|term| term.measures.clone()).collect();
+        let interval = |weighted: fn(&Measures) -> Option<(f64, f64)>| {
+            let units = measures.iter().filter_map(weighted);
+            resampler.interval(&Vec::from_iter(
+                units.map(|(value, weight)| Unit { credit: value * weight, weight }),
+            ))
+        };
         Self {
             method: method.into(),
             role,
@@ -81,6 +91,8 @@ impl Scores {
             macro_accuracy: Spread::from_iter(measures.iter().map(|term| term.accuracy)).mean.unwrap_or(0.0),
             macro_accuracy_interval: resampler.interval(&by_term(&terms)),
             precision_sd: Spread::from_iter(measures.iter().filter_map(|term| term.precision)).sd,
+            precision_interval: interval(|term| Some((term.precision?, 1.0))),
+            weighted_f1_interval: interval(|term| Some((term.weighted_f1, term.instances as f64))),
             calibration: None,
             terms,
             outcomes,

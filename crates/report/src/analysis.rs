@@ -76,12 +76,14 @@ fn senses(analysis: &Analysis) -> Table {
                 (0..Features::NAMES.len()).map(|at| features.map(|features| features.values()[at]).into()),
             );
         }
+        row.push(sense.definition_text.as_str().into());
         row
     };
     let mut table = Table::new("senses", "Senses", "term|CUI|name|instances|accuracy");
     for text in ["definition", "context"] {
         table.columns.extend(VARIABLES[..Features::NAMES.len()].iter().map(|name| format!("{text} {name}")));
     }
+    table.columns.push("definition".into());
     Table { rows: analysis.senses.iter().map(row).collect(), shown: Shown::OnPage, ..table }
 }
 
@@ -104,13 +106,18 @@ fn coherence(fields: &[SemanticField]) -> Table {
 
 fn semantic_fields(fields: &[SemanticField]) -> Table {
     let row = |of: &SemanticField| {
-        row![&*of.term, &*of.cui, decision(of.is_right), of.decisions, of.coherence, of.words.join(", ")]
+        let (chosen, words) = (decision(of.is_right), of.words.join(", "));
+        row![&*of.term, &*of.cui, chosen, of.decisions, of.coherence, words, &*of.definition_text]
     };
     Table {
         note: "The context words that did most to cover a sense's definition when it was chosen.",
         rows: fields.iter().map(row).collect(),
         shown: Shown::OnPage,
-        ..Table::new("semantic-fields", "Semantic fields", "term|CUI|chosen|decisions|coherence|words")
+        ..Table::new(
+            "semantic-fields",
+            "Semantic fields",
+            "term|CUI|chosen|decisions|coherence|words|definition",
+        )
     }
 }
 

@@ -1,21 +1,20 @@
 //! The tables of an evaluation.
 
-use sensemill_evaluate::{Comparison, Evaluation, Interval, Measures, Role, Scores};
+use sensemill_evaluate::{Comparison, Evaluation, Interval, Measures, Role, Scores, TermScores};
 
 use crate::Tested;
 use crate::table::{Cell, Shown, Table, row};
 
-const MEASURES: &str = "precision|recall|weighted P|weighted R|weighted F1|ties|abstentions";
-
-pub(crate) fn tables(tested: &Tested) -> [Table; 4] {
+pub(crate) fn tables(tested: &Tested) -> [Table; 5] {
     let mut tables = [
         methods(&tested.evaluation),
+        paper_measures(&tested.evaluation),
         comparisons(&tested.evaluation),
         terms(tested),
         all_terms(&tested.evaluation),
     ];
     if tested.first_paper.is_some() || tested.analysis.is_some() {
-        tables[1..3].iter_mut().for_each(|table| table.shown = Shown::OnPage);
+        tables[1..4].iter_mut().for_each(|table| table.shown = Shown::OnPage);
     }
     tables
 }
@@ -24,42 +23,46 @@ fn ends(interval: Option<Interval>) -> Vec<Cell> {
     row![interval.map(|ends| ends[0]), interval.map(|ends| ends[1])]
 }
 
-fn measures(of: &Measures) -> Vec<Cell> {
-    row![
-        of.precision,
-        of.recall,
-        of.weighted_precision,
-        of.weighted_recall,
-        of.weighted_f1,
-        of.ties,
-        of.abstentions
-    ]
-}
-
 fn methods(evaluation: &Evaluation) -> Table {
     let abstains = evaluation.methods.iter().any(|scores| scores.measures.abstentions > 0);
     let row = |scores: &Scores| {
+        let Measures { accuracy, ties, abstentions, answered_accuracy, .. } = scores.measures;
         let parts = [
-            row![&*scores.method, scores.measures.accuracy],
+            row![&*scores.method, accuracy],
             ends(scores.accuracy_interval),
             row![scores.macro_accuracy],
             ends(scores.macro_accuracy_interval),
-            measures(&scores.measures),
-            Vec::from_iter(abstains.then(|| scores.measures.answered_accuracy.into())),
+            row![ties],
+            if abstains { row![abstentions, answered_accuracy] } else { row![] },
             row![scores.calibration.as_ref().map(|calibration| calibration.calibration_error)],
         ];
         parts.concat()
     };
-    let answered = if abstains { "answered|" } else { "" };
+    let answered = if abstains { "abstentions|answered|" } else { "" };
     Table {
-        note: "Low and high bound a 95% bootstrap interval. Macro is the mean over terms. Precision and recall are the \
-               first paper's, and the weighted measures the second's. ECE is the expected calibration error.",
+        note: "Low and high bound a 95% bootstrap interval. Macro is the mean over terms. ECE is the \
+               expected calibration error.",
         rows: evaluation.methods.iter().map(row).collect(),
         ..Table::new(
             "methods",
             "Methods",
-            &format!("method|accuracy|low|high|macro|macro low|macro high|{MEASURES}|{answered}ECE"),
+            &format!("method|accuracy|low|high|macro|macro low|macro high|ties|{answered}ECE"),
         )
+    }
+}
+
+fn paper_measures(evaluation: &Evaluation) -> Table {
+    let row = |scores @ Scores { measures: of, .. }: &Scores| {
+        let middle = row![of.recall, of.weighted_precision, of.weighted_recall, of.weighted_f1];
+        let first = row![&*scores.method, of.precision];
+        [first, ends(scores.precision_interval), middle, ends(scores.weighted_f1_interval)].concat()
+    };
+    let columns = "method|precision|low|high|recall|weighted P|weighted R|weighted F1|F1 low|F1 high";
+    Table {
+        note: "The first paper's precision is right ÷ untied and its recall untied ÷ tested, each a mean over \
+               terms. The weighted measures are the second paper's.",
+        rows: evaluation.methods.iter().map(row).collect(),
+        ..Table::new("measures", "The papers' measures", columns)
     }
 }
 
@@ -109,13 +112,19 @@ fn terms(tested: &Tested) -> Table {
 
 fn all_terms(evaluation: &Evaluation) -> Table {
     let rows = evaluation.methods.iter().flat_map(|scores| {
-        scores.terms.iter().map(|term| {
-            let first = row![&*scores.method, &*term.term, term.measures.instances, term.measures.accuracy];
-            [first, ends(term.accuracy_interval), measures(&term.measures)].concat()
+        scores.terms.iter().map(|TermScores { term, measures: of, accuracy_interval }| {
+            let parts = [
+                row![&*scores.method, &**term, of.instances, of.accuracy],
+                ends(*accuracy_interval),
+                row![of.precision, of.recall, of.weighted_precision, of.weighted_recall, of.weighted_f1],
+                row![of.ties, of.abstentions],
+            ];
+            parts.concat()
         })
     });
-    let columns = format!("method|term|instances|accuracy|low|high|{MEASURES}");
-    Table { rows: rows.collect(), shown: Shown::InCsv, ..Table::new("methods-by-term", "", &columns) }
+    let columns = "method|term|instances|accuracy|low|high|precision|recall|weighted P|weighted R|weighted F1|\
+                   ties|abstentions";
+    Table { rows: rows.collect(), shown: Shown::InCsv, ..Table::new("methods-by-term", "", columns) }
 }
 
 /// Every decision of the methods that were asked for.

@@ -45,7 +45,13 @@ pub(crate) fn warnings(Tested { evaluation, published, .. }: &Tested) -> Vec<Str
     if !evaluation.unknown_concepts.is_empty() {
         let (instances, concepts) =
             (evaluation.instances_with_unknown_concepts, some_of(&evaluation.unknown_concepts));
-        warnings.push(format!("candidates that --vocabulary does not describe: {concepts}, in {instances} instances, which are still scored"));
+        warnings.push(format!("candidates that neither the test set nor --vocabulary describes: {concepts}, in {instances} instances, which are still scored"));
+    }
+    if let matched @ 1.. = evaluation.matched_by_type {
+        warnings.push(format!(
+            "in {matched} instances --vocabulary lacks the annotated concept, so the one candidate of its type \
+             was taken as right"
+        ));
     }
     if let Some(Overlap { pmids, in_training: in_training @ 1.. }) = evaluation.training_overlap {
         warnings.push(format!(

@@ -165,6 +165,10 @@ fn a_table_that_could_be_misread_is_refused() {
     for (rows, message) in [
         ("A,Pain, abdominal,sosy,Hurts\n", "table:2: more fields than the header"),
         ("A,Cold,dsyn,\"Wet\nB,Flu,dsyn,\n", "table:2: a quotation mark is never closed"),
+        (
+            &format!("A,Cold,dsyn,\"Wet{}", "\nB,Flu,dsyn,".repeat(100_000)),
+            "table:2: the row is longer than 1 MiB",
+        ),
         ("A,Cold,dsyn,\n,Flu,dsyn,\n", "table:3: the row has no concept"),
         ("", "holds no name"),
     ] {

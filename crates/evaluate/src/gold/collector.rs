@@ -17,6 +17,8 @@ pub(super) enum Answer {
     Index(usize),
     /// Its CUI.
     Concept(String),
+    /// A concept with its types, from a set that may number concepts otherwise than the vocabulary does.
+    Annotation(Candidate),
 }
 
 /// A mention as a reader found it. One with no candidates takes the vocabulary's.
@@ -27,18 +29,20 @@ pub(super) struct Labelled {
 }
 
 pub(super) struct Collector<'a> {
-    vocabulary: Option<&'a Vocabulary>,
+    pub vocabulary: Option<&'a Vocabulary>,
     mapper: Mapper,
     pub texts: Vec<Text>,
     pub instances: Vec<Instance>,
     pub unknown_concepts: BTreeSet<String>,
+    pub matched_by_type: usize,
     pub ledger: Ledger,
 }
 
 impl<'a> Collector<'a> {
     pub fn new(vocabulary: Option<&'a Vocabulary>) -> Self {
         let (texts, instances, unknown_concepts, ledger) = Default::default();
-        Self { vocabulary, mapper: Mapper::new(vocabulary), texts, instances, unknown_concepts, ledger }
+        let mapper = Mapper::new(vocabulary);
+        Self { vocabulary, mapper, texts, instances, unknown_concepts, matched_by_type: 0, ledger }
     }
 
     pub fn add(
@@ -56,14 +60,11 @@ impl<'a> Collector<'a> {
             } else if is_open {
                 mention.candidates = self.look_up(&text.text[mention.place.clone()])?;
             }
-            let right = match answer {
-                Answer::Index(index) => mention.candidates.get(index),
-                Answer::Concept(cui) => mention.candidates.iter().find(|candidate| candidate.cui == cui),
-            };
-            match right.cloned() {
-                _ if is_open && mention.candidates.len() < 2 => {
-                    self.ledger.by_rule(place, "the mention is not an ambiguous name in the vocabulary");
-                }
+            if is_open && mention.candidates.len() < 2 {
+                self.ledger.by_rule(place, "the mention is not an ambiguous name in the vocabulary");
+                continue;
+            }
+            match self.find(answer, &mention.candidates)?.cloned() {
                 None => self.ledger.fault(place, "the right sense is not among the candidates"),
                 Some(right) => {
                     let (right, mut distinct) = (self.describe(right)?, Vec::new());
@@ -79,6 +80,22 @@ impl<'a> Collector<'a> {
         }
         self.texts.extend((self.instances.len() > before).then_some(text));
         Ok(())
+    }
+
+    fn find<'c>(&mut self, answer: Answer, candidates: &'c [Candidate]) -> Result<Option<&'c Candidate>> {
+        let with_cui = |cui: &str| candidates.iter().find(|candidate| candidate.cui == cui);
+        Ok(match answer {
+            Answer::Index(index) => candidates.get(index),
+            Answer::Concept(cui) => with_cui(&cui),
+            Answer::Annotation(right) => match self.vocabulary {
+                Some(vocabulary) if vocabulary.concept(&right.cui)?.is_none() => {
+                    let found = only_one_of_type(&right, candidates, vocabulary)?;
+                    self.matched_by_type += usize::from(found.is_some());
+                    found
+                }
+                _ => with_cui(&right.cui),
+            },
+        })
     }
 
     fn fault(&self, text: &str, mention: &Mention) -> Option<&'static str> {
@@ -103,14 +120,29 @@ impl<'a> Collector<'a> {
     /// The set's own name and types win over the vocabulary's.
     fn describe(&mut self, mut candidate: Candidate) -> Result<Candidate> {
         let (has_name, has_types) = (!candidate.name.is_empty(), !candidate.types.is_empty());
-        match self.vocabulary.map(|vocabulary| vocabulary.concept(&candidate.cui)).transpose()? {
-            Some(Some(concept)) => {
+        match self.vocabulary.map(|vocabulary| vocabulary.concept(&candidate.cui)).transpose()?.flatten() {
+            Some(concept) => {
                 candidate.name.extend((!has_name).then_some(concept.name));
                 candidate.types.extend(concept.types().filter(|_| !has_types));
             }
             None if has_name || has_types => {}
-            _ => drop(self.unknown_concepts.insert(candidate.cui.clone())),
+            None => drop(self.unknown_concepts.insert(candidate.cui.clone())),
         }
         Ok(candidate)
     }
+}
+
+/// The candidate that shares a type with `right`, if no other does.
+fn only_one_of_type<'c>(
+    right: &Candidate,
+    candidates: &'c [Candidate],
+    vocabulary: &Vocabulary,
+) -> Result<Option<&'c Candidate>> {
+    let mut sharing = Vec::new();
+    for candidate in candidates {
+        let concept = vocabulary.concept(&candidate.cui)?;
+        let shares = concept.is_some_and(|concept| concept.types().any(|one| right.types.contains(&one)));
+        sharing.extend(shares.then_some(candidate));
+    }
+    Ok(sharing.pop().filter(|_| sharing.is_empty()))
 }

@@ -97,8 +97,10 @@ pub struct GoldSet {
     pub instances: Vec<Instance>,
     /// What the files hold besides.
     pub left_out: Vec<LeftOut>,
-    /// The candidates that the vocabulary lacks or, with no vocabulary, that the set does not describe.
+    /// The candidates that neither the set nor the vocabulary describes.
     pub unknown_concepts: BTreeSet<String>,
+    /// In how many instances the vocabulary lacks the annotated concept, and its type told which is right.
+    pub matched_by_type: usize,
     /// The set's own definitions, if it brings them.
     pub definitions: Option<Vocabulary>,
 }
@@ -123,14 +125,15 @@ impl GoldSet {
         } else {
             read_file(path, &mut set)?
         };
-        let Collector { texts, instances, ledger, mut unknown_concepts, .. } = set;
+        let Collector { texts, instances, ledger, mut unknown_concepts, matched_by_type, .. } = set;
         unknown_concepts.retain(|_| definitions.is_none());
         let left_out = ledger.finish();
         if instances.is_empty() {
             let reasons: String = left_out.iter().take(5).map(|reason| format!("\n  {reason}")).collect();
             return Err(Error::input(path, format_args!("the test set has no usable instance{reasons}")));
         }
-        Ok(Self { path: path.into(), format, texts, instances, left_out, unknown_concepts, definitions })
+        let path = path.into();
+        Ok(Self { path, format, texts, instances, left_out, unknown_concepts, matched_by_type, definitions })
     }
 
     /// The places of each term's instances, with the terms in alphabetical order.
@@ -160,7 +163,7 @@ fn read_file(path: &Path, set: &mut Collector) -> Result<GoldFormat> {
         match format {
             _ if line.trim().is_empty() => {}
             Some(GoldFormat::JsonLines) => jsonl::read_line(place, line, set)?,
-            Some(_) => records.read_line(place, line, set)?,
+            Some(_) => records.read_line(place, line, set),
             None => set.ledger.fault(place, "the line is neither a JSON object nor PubTator"),
         }
         Ok(())

@@ -66,12 +66,13 @@ fn split_at_marks(marked: &str) -> Option<[String; 3]> {
     Some([before, target, after].map(plain))
 }
 
-/// Title and abstract are joined with no blank: the first stop that touches a capital, unless it follows
-/// an initial as in "U.S.".
+/// Title and abstract are joined with no blank: the first stop that touches a capital, unless it stands
+/// between initials as in "U.S.".
 fn title_end(text: &str) -> Option<usize> {
     let is_seam = |bytes: &[u8]| {
         let is_initial = !bytes[0].is_ascii_alphanumeric() && bytes[1].is_ascii_alphabetic();
-        b".?!".contains(&bytes[2]) && bytes[3].is_ascii_uppercase() && !is_initial
+        let starts_word = bytes[4].is_ascii_alphanumeric();
+        b".?!".contains(&bytes[2]) && bytes[3].is_ascii_uppercase() && (!is_initial || starts_word)
     };
-    text.as_bytes().windows(4).position(is_seam).map(|at| at + 3)
+    text.as_bytes().windows(5).position(is_seam).map(|at| at + 3)
 }

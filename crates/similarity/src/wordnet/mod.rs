@@ -4,10 +4,10 @@ mod content;
 mod morphology;
 mod taxonomy;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use hashbrown::HashMap;
-use sensemill_core::{Error, Result};
+use sensemill_core::{Error, IoContext, Result};
 use sensemill_disk::input::for_each_line;
 
 pub use content::InformationContent;
@@ -70,11 +70,13 @@ pub struct WordNet {
 }
 
 impl WordNet {
-    /// Reads the folder that holds `data.noun`, or whose `dict` folder does.
+    /// Reads the folder that holds `data.noun`, or else the first such folder in it, such as `dict`.
     pub fn open(folder: &Path) -> Result<Self> {
-        let folder = [folder.to_owned(), folder.join("dict")]
-            .into_iter()
-            .find(|folder| folder.join("data.noun").is_file())
+        let is_wordnet = |folder: &PathBuf| folder.join("data.noun").is_file();
+        let inner = folder.read_dir().cannot("read", folder)?.flatten().map(|entry| entry.path());
+        let folder = Some(folder.to_owned())
+            .filter(is_wordnet)
+            .or_else(|| inner.filter(is_wordnet).min())
             .ok_or_else(|| Error::input(folder, "not a WordNet folder: it has no data.noun"))?;
         let mut wordnet = Self::default();
         for part in [PartOfSpeech::Noun, PartOfSpeech::Verb] {

@@ -33,6 +33,9 @@ impl Default for Filters {
     }
 }
 
+/// The bytes of one row of an RRF file or a table.
+const MAX_ROW: u64 = 1 << 20;
+
 /// Buffers, and sorters that are not too small to be of use.
 const MEMORY_A_THREAD: usize = 8 << 20;
 

@@ -8,11 +8,9 @@ use sensemill_core::{Error, IoContext, Result, SemanticType};
 use sensemill_disk::bytes::text;
 use sensemill_disk::{Workspace, input, interrupt};
 
-use super::Filters;
 use super::facts::{Fact, FactWriter, Facts, List};
+use super::{Filters, MAX_ROW};
 use crate::Relation;
-
-const MAX_ROW: u64 = 1 << 20;
 
 pub(super) fn read(folder: &Path, filters: &Filters, space: &Workspace) -> Result<Facts> {
     // A release keeps its files in META.

@@ -8,6 +8,7 @@ use sensemill_core::{Error, IoContext, Result, SemanticType};
 use sensemill_disk::bytes::text;
 use sensemill_disk::{Workspace, input, interrupt};
 
+use super::MAX_ROW;
 use super::facts::{Fact, FactWriter, Facts, List};
 
 /// What each column may be called, without case, blanks or punctuation, best first.
@@ -42,18 +43,28 @@ pub(super) fn read(path: &Path, space: &Workspace) -> Result<Facts> {
     })?;
     let skipped = head[..layout.start].lines().count() as u64;
     let rows = Cursor::new(&head[layout.start..]).chain(file).chain(&b"\n"[..]).chain(END.as_bytes());
-    let mut rows = csv_reader(layout.separator).from_reader(rows);
+    let mut rows = csv_reader(layout.separator).from_reader(rows.take(MAX_ROW));
     let (mut out, mut row, mut line) = (FactWriter::new(space)?, StringRecord::new(), 0);
     loop {
         interrupt::check()?;
-        match rows.read_record(&mut row).map_err(csv::Error::into_kind) {
+        rows.get_mut().set_limit(MAX_ROW);
+        let read = rows.read_record(&mut row).map_err(csv::Error::into_kind);
+        let this_line = skipped + row.position().map_or(0, csv::Position::line);
+        match read {
+            _ if rows.get_ref().limit() == 0 => {
+                let cause = "the row is longer than 1 MiB, or a quotation mark is never closed";
+                return Err(Error::at_line(path, this_line, cause));
+            }
             Ok(true) if &row[0] == END => return Ok(Facts { runs: out.finish()?, ..Facts::default() }),
-            Ok(true) => line = skipped + row.position().map_or(0, csv::Position::line),
+            Ok(true) => line = this_line,
             Ok(false) => return Err(Error::at_line(path, line, "a quotation mark is never closed")),
             Err(ErrorKind::Io(cause)) => return Err(cause).cannot("read", path),
             Err(_) => {
-                let line = skipped + row.position().map_or(0, csv::Position::line);
-                return Err(Error::at_line(path, line, "the text is not UTF-8: save the table as UTF-8"));
+                return Err(Error::at_line(
+                    path,
+                    this_line,
+                    "the text is not UTF-8: save the table as UTF-8",
+                ));
             }
         }
         let fault = |cause: &str| Error::at_line(path, line, cause);

@@ -24,6 +24,9 @@ pub struct Bench {
     /// Test every similarity that --vectors and --wordnet allow, as the second paper's Table 1 does
     #[arg(long, help_heading = "Coverage", conflicts_with = "similarity")]
     all_similarities: bool,
+    /// More vector files, each a further row of --all-similarities
+    #[arg(long, value_name = "FILE", num_args = 1.., help_heading = "Coverage", requires = "all_similarities")]
+    more_vectors: Vec<PathBuf>,
     #[command(flatten)]
     pub reading: Reading,
     /// MetaMap's output for the test documents, to take features from; files or folders
@@ -69,7 +72,9 @@ impl Bench {
             let options = Options { method: Some(method), ..options.clone() };
             match method {
                 _ if methods[..at].contains(&method) => {}
-                Method::Coverage if self.all_similarities => entrants.extend(similarities(&options)?),
+                Method::Coverage if self.all_similarities => {
+                    entrants.extend(similarities(&options, &self.more_vectors)?)
+                }
                 _ => entrants.push(Entrant::new(method.to_string(), Role::Method, options)?),
             }
         }
@@ -124,7 +129,7 @@ pub fn baseline(options: &Options) -> Result<Entrant> {
 }
 
 /// The rows of the second paper's Table 1.
-fn similarities(options: &Options) -> Result<Vec<Entrant>> {
+fn similarities(options: &Options, more_vectors: &[PathBuf]) -> Result<Vec<Entrant>> {
     use SimilarityKind::{Cosine, Jcn, Lin, Resnik};
     let given = &options.coverage;
     given.kind()?;
@@ -138,7 +143,12 @@ fn similarities(options: &Options) -> Result<Vec<Entrant>> {
         (options.coverage.similarity, options.coverage.idf) = (Some(kind), idf);
         Entrant::new(format!("coverage {kind}{}", if idf { "" } else { " no-idf" }), Role::Method, options)
     });
-    entrants.collect()
+    let more = more_vectors.iter().map(|path| {
+        let mut options = options.clone();
+        (options.coverage.similarity, options.coverage.vectors) = (Some(Cosine), Some(path.clone()));
+        Entrant::new(format!("coverage {}", path.display()), Role::Method, options)
+    });
+    entrants.chain(more).collect()
 }
 
 fn warn(warning: impl std::fmt::Display) {
