@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use sensemill_core::{Error, IoContext, Result};
 use sensemill_disk::{AtomicFile, read_json, sha256_of};
 use sensemill_merge::Losses;
-use sensemill_model::{Card, CardInput, Method, Model, ModelWriter, Summary};
+use sensemill_model::{Card, CardInput, Method, ModelWriter, Summary};
 use serde::{Deserialize, Serialize};
 
 use crate::session::Session;
@@ -105,6 +105,10 @@ impl Session<'_> {
         build.work.clean(
             &results.chain(shards.iter().map(|shard| build.work.record_file(&shard.path))).collect(),
         )?;
+        if let Some(publish) = build.options.publish.as_ref().filter(|_| !build.options.no_publish) {
+            self.meters.enter(Stage::Publish);
+            self.report.published = Some(publish.publish(&build.out, build.read_options.vocabulary())?);
+        }
         Ok(outcome)
     }
 
@@ -170,16 +174,8 @@ impl Session<'_> {
             citations: done.citations,
             damaged: done.rejects.count,
         });
-        Ok(Card {
-            sha256: sha256_of(model.draft_path())?,
-            bytes: model.file().metadata().cannot("read", model.draft_path())?.len(),
-            built: self.report.started.clone(),
-            sensemill_version: env!("CARGO_PKG_VERSION").into(),
-            format_version: Model::FORMAT_VERSION,
-            model: summary.clone(),
-            inputs: inputs.collect(),
-            excluded_pmids: self.build.excluded.len(),
-            scores: Default::default(),
-        })
+        let bytes = model.file().metadata().cannot("read", model.draft_path())?.len();
+        let card = Card::new(summary, sha256_of(model.draft_path())?, bytes, self.report.started.clone());
+        Ok(Card { inputs: inputs.collect(), excluded_pmids: self.build.excluded.len(), ..card })
     }
 }

@@ -6,6 +6,7 @@ use bytesize::ByteSize;
 use sensemill_core::{Error, Result};
 use sensemill_extract::{FeatureSet, Window};
 use sensemill_model::Method;
+use sensemill_publish::PublishOptions;
 
 use crate::SourceSpec;
 
@@ -65,6 +66,12 @@ pub struct Options {
     /// Build even though over a tenth of the last build's shards are gone
     #[arg(long)]
     pub allow_missing: bool,
+    /// The last step, which only a manifest can ask for.
+    #[arg(skip)]
+    pub publish: Option<PublishOptions>,
+    /// Do not publish the model, whatever the manifest says
+    #[arg(long)]
+    pub no_publish: bool,
 }
 
 const DEFAULT_MANIFEST: &str = "data-manifest.toml";
@@ -110,6 +117,8 @@ impl Options {
             max_damaged: self.max_damaged.or(file.max_damaged),
             allow_wsd: self.allow_wsd || file.allow_wsd,
             allow_missing: self.allow_missing || file.allow_missing,
+            publish: self.publish.or(file.publish.map(|publish| publish.in_manifest(folder))),
+            no_publish: self.no_publish || file.no_publish,
             manifest: Some(path.clone()),
         })
     }

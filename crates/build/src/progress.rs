@@ -22,6 +22,8 @@ pub enum Stage {
     Train,
     /// Writing the model and its card.
     Write,
+    /// Passing the gate, and storing a version.
+    Publish,
 }
 
 /// How far a build has come.

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use sensemill_merge::Losses;
 use sensemill_model::Summary;
+use sensemill_publish::Published;
 use serde::Serialize;
 
 use crate::Stage;
@@ -37,6 +38,8 @@ pub struct Report {
     pub out: PathBuf,
     /// What the model holds.
     pub model: Option<Summary>,
+    /// What came of the manifest's `[publish]`.
+    pub published: Option<Published>,
     /// What became of the shards.
     pub shards: ShardCounts,
     /// The stored citations that did not survive the merge.

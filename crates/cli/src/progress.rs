@@ -31,6 +31,7 @@ impl Observer for Display {
             Stage::Merge => "merging",
             Stage::Train => "training",
             Stage::Write => "writing",
+            Stage::Publish => "storing",
         };
         let has_end = stage == Stage::Count && total_bytes > 0 && bytes <= total_bytes;
         if let Ok(style) = ProgressStyle::with_template(if has_end { BAR } else { SPINNER }) {

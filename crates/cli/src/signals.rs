@@ -20,3 +20,11 @@ pub fn stop_cleanly() -> std::io::Result<()> {
     };
     std::thread::Builder::new().stack_size(64 << 10).spawn(wait).map(drop)
 }
+
+/// From now on a signal ends the process with success, which is how a server is meant to end.
+pub fn exit_quietly() -> std::io::Result<()> {
+    let at_once = std::sync::Arc::new(std::sync::atomic::AtomicBool::new(true));
+    [SIGINT, SIGTERM].into_iter().try_for_each(|signal| {
+        signal_hook::flag::register_conditional_shutdown(signal, 0, at_once.clone()).map(drop)
+    })
+}

@@ -6,7 +6,7 @@ use serde::Serialize;
 use crate::{Decision, Options};
 
 /// What became of one span. Serialised, it is a line of `sensemill disambiguate`.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
 pub struct Answer<'a> {
     /// The document's id.
     pub document: &'a str,
@@ -32,6 +32,9 @@ pub struct Answer<'a> {
     /// The evidence, strongest first, if it was asked for.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub explanation: Option<Vec<Reason<'a>>>,
+    /// The type model's features around the span, as `sensemill export` names them, if they were asked for.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub features: Option<Vec<String>>,
     /// What the user should know of how the answer was reached.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub notes: Vec<String>,
@@ -90,8 +93,21 @@ impl<'a> Answer<'a> {
         let explanation = options.explain.then(|| reasons.collect());
         let place = document.place(&document.spans()[span]);
         let (text, std::ops::Range { start, end }) = (&document.text()[place.clone()], offsets.of(place));
-        let (document, notes) = (&document.id, decision.notes);
-        Self { document, span, start, end, text, candidates, choice, tie, abstained, explanation, notes }
+        let (document, features, notes) = (&document.id, None, decision.notes);
+        Self {
+            document,
+            span,
+            start,
+            end,
+            text,
+            candidates,
+            choice,
+            tie,
+            abstained,
+            explanation,
+            features,
+            notes,
+        }
     }
 
     /// Whether the sense with this index was turned down. In an abstention none was.

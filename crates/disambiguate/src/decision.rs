@@ -9,7 +9,7 @@ pub trait Classifier: Send + Sync {
 }
 
 /// Scores spans, and keeps its buffers from one document to the next.
-pub trait Scorer {
+pub trait Scorer: Send {
     /// A decision for each of the spans with these indexes, with its evidence if `explain` is set.
     fn decide(&mut self, document: &Document, spans: &[usize], explain: bool) -> Result<Vec<Decision>>;
 }

@@ -1,15 +1,16 @@
-//! Setting a method up, and putting documents to it.
+//! Setting a method up.
 
+use std::path::Path;
 use std::sync::Arc;
 
 use sensemill_blend::Blend;
-use sensemill_core::{Document, Error, Result};
+use sensemill_core::{Error, Result};
 use sensemill_model::{Method, Model};
 use sensemill_vocabulary::Vocabulary;
 
 use crate::blend::BlendClassifier;
 use crate::types::TypeClassifier;
-use crate::{Answer, Classifier, Coverage, CoverageOptions, Decision, Scorer};
+use crate::{Classifier, Coverage, CoverageOptions, Session};
 
 /// What a [`Disambiguator`] works with.
 #[derive(Clone, Debug)]
@@ -28,6 +29,8 @@ pub struct Options {
     pub min_confidence: f64,
     /// Whether decisions come with their evidence.
     pub explain: bool,
+    /// Whether answers list the features that the type model sees around their spans.
+    pub show_features: bool,
 }
 
 impl Default for Options {
@@ -40,6 +43,7 @@ impl Default for Options {
             coverage: CoverageOptions::default(),
             min_confidence: 0.0,
             explain: false,
+            show_features: false,
         }
     }
 }
@@ -49,9 +53,10 @@ impl Options {
     pub fn vocabulary_mismatch(&self) -> Option<String> {
         let (built_with, given) =
             (&self.model.as_ref()?.summary().vocabulary.as_ref()?.hash, self.vocabulary.as_ref()?.hash());
+        let hashes = format!("{built_with:.8}, not {given:.8}");
         (built_with != given).then(|| {
-format!("the model was built with another vocabulary ({built_with:.8}, not {given:.8}), so terms and types may differ")
-})
+            format!("the model was built with another vocabulary ({hashes}), so terms and types may differ")
+        })
     }
 
     fn model_for(&self, method: Method) -> Result<Arc<Model>> {
@@ -69,10 +74,26 @@ pub struct Disambiguator {
 }
 
 impl Disambiguator {
+    /// Opens a model, and the vocabulary to map text with if there is one, with the default [`Options`].
+    pub fn open(model: impl AsRef<Path>, vocabulary: Option<&Path>) -> Result<Self> {
+        let model = Some(Model::open(model.as_ref())?.into());
+        Self::new(Options {
+            model,
+            vocabulary: vocabulary.map(Vocabulary::open).transpose()?,
+            ..Options::default()
+        })
+    }
+
     /// Sets the method up, or says what it lacks.
     pub fn new(options: Options) -> Result<Self> {
         if !(1e-100..=1e100).contains(&options.smoothing) {
             return Err(Error::refused("smoothing must be a number above 0"));
+        }
+        if !(0.0..=1.0).contains(&options.min_confidence) {
+            return Err(Error::refused("the minimum confidence must be a number from 0 to 1"));
+        }
+        if options.show_features && options.model.is_none() {
+            return Err(Error::refused("only a model has features to show"));
         }
         let built_for = options.model.as_ref().map(|model| model.summary().settings.method);
         let method = options.method.or(built_for).or(options.coverage.kind().ok().map(|_| Method::Coverage));
@@ -106,32 +127,6 @@ impl Disambiguator {
 
     /// Starts work on one thread. Keep a session for many documents.
     pub fn session(&self) -> Session<'_> {
-        Session { scorer: self.classifier.scorer(), options: &self.options }
-    }
-}
-
-/// One thread's use of a [`Disambiguator`].
-pub struct Session<'a> {
-    scorer: Box<dyn Scorer + 'a>,
-    options: &'a Options,
-}
-
-impl Session<'_> {
-    /// A decision for each of the spans with these indexes.
-    pub fn decide(&mut self, document: &Document, spans: &[usize]) -> Result<Vec<Decision>> {
-        if spans.is_empty() {
-            Ok(Vec::new())
-        } else {
-            self.scorer.decide(document, spans, self.options.explain)
-        }
-    }
-
-    /// An answer to each of the document's [questions](Document::questions), in reading order.
-    pub fn answer<'d>(&mut self, document: &'d Document) -> Result<Vec<Answer<'d>>> {
-        let (spans, mut offsets) = (document.questions().collect::<Vec<_>>(), document.offsets());
-        let decisions = self.decide(document, &spans)?.into_iter().zip(spans);
-        Ok(decisions
-            .map(|(decision, span)| Answer::new(document, span, decision, &mut offsets, self.options))
-            .collect())
+        Session::new(self.classifier.scorer(), self.method, &self.options)
     }
 }

@@ -61,7 +61,8 @@ pub struct BlockFile {
 }
 
 impl BlockFile {
-    pub(crate) fn new(file: File, path: &Path) -> Result<Self> {
+    /// Takes an open file. `path` is what errors call it.
+    pub fn new(file: File, path: &Path) -> Result<Self> {
         let end = file.metadata().cannot("read", path)?.len().into();
         Ok(Self { file, path: path.into(), end })
     }

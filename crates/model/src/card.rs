@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use sensemill_core::Result;
 use serde::{Deserialize, Serialize};
 
-use crate::Summary;
+use crate::{LicensedContent, Model, Summary};
 
 /// The JSON file beside a model.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -22,6 +22,12 @@ pub struct Card {
     pub format_version: u32,
     /// What the model says of itself.
     pub model: Summary,
+    /// What it holds of vocabularies that may be licensed.
+    #[serde(default)]
+    pub licensed_content: LicensedContent,
+    /// Whether its publisher declared the training text public.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub declared_public: bool,
     /// The shards, in order.
     pub inputs: Vec<CardInput>,
     /// How many PMIDs were listed to be left out.
@@ -47,6 +53,23 @@ pub struct CardInput {
 }
 
 impl Card {
+    /// A card with no inputs or scores yet.
+    pub fn new(model: &Summary, sha256: String, bytes: u64, built: String) -> Self {
+        Self {
+            sha256,
+            bytes,
+            built,
+            sensemill_version: env!("CARGO_PKG_VERSION").into(),
+            format_version: Model::FORMAT_VERSION,
+            model: model.clone(),
+            licensed_content: LicensedContent::of(model),
+            declared_public: false,
+            inputs: Vec::new(),
+            excluded_pmids: 0,
+            scores: Default::default(),
+        }
+    }
+
     /// Where the card of the model at `model` lies.
     pub fn path_for(model: &Path) -> PathBuf {
         let mut path = model.as_os_str().to_owned();

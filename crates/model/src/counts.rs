@@ -7,8 +7,16 @@
 //! Within a record, codes and counts are little-endian and as wide as the largest needs, so one type's count
 //! is found without decoding the others.
 
+use std::borrow::Cow;
+
 use sensemill_core::{SemanticType, TypeCodes};
 use sensemill_disk::bytes::{put_number, take_number};
+use sensemill_extract::TYPE_MARK;
+
+/// A feature's name for other tools: `type:dsyn` for `@dsyn`, which a spreadsheet would take for a formula.
+pub fn exported_name(name: &str) -> Cow<'_, str> {
+    name.strip_prefix(TYPE_MARK).map_or(name.into(), |abbreviation| format!("type:{abbreviation}").into())
+}
 
 /// How often a feature was seen with each type.
 #[derive(Clone, Copy, Debug)]

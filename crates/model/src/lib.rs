@@ -6,14 +6,16 @@
 mod card;
 mod counts;
 mod difference;
+mod licensed;
 mod model;
 mod root;
 mod settings;
 mod writer;
 
 pub use card::{Card, CardInput};
-pub use counts::Counts;
+pub use counts::{Counts, exported_name};
 pub use difference::{Change, Difference, Shift};
+pub use licensed::LicensedContent;
 pub use model::Model;
 pub use root::{PmidBlock, Summary, VocabularyUsed};
 pub use settings::{Method, Settings};

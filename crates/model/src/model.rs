@@ -1,10 +1,11 @@
 //! Reading a model.
 
+use std::fs::File;
 use std::path::Path;
 
 use roaring::RoaringBitmap;
 use sensemill_core::{Error, Normaliser, Pmid, Result, SemanticType, TypeCodes};
-use sensemill_disk::{MappedFile, Root, Table};
+use sensemill_disk::{BlockFile, MappedFile, Root, Table};
 use sensemill_extract::FEATURE_VERSION;
 
 use crate::root::{KIND, ModelRoot};
@@ -29,6 +30,13 @@ impl Model {
     pub fn open(path: &Path) -> Result<Self> {
         let (file, root) = MappedFile::open(path, KIND)?;
         Self::new(file, root)
+    }
+
+    /// Like [`open`](Self::open), for a file that may have no name. `path` is what errors call it.
+    pub fn from_file(file: File, path: &Path) -> Result<Self> {
+        let file = BlockFile::new(file, path)?;
+        let root = file.root(KIND)?;
+        Self::new(MappedFile::map(&file)?, root)
     }
 
     pub(crate) fn new(file: MappedFile, mut root: ModelRoot) -> Result<Self> {

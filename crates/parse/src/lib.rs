@@ -20,6 +20,7 @@ pub use batch::{Batch, Deletion, Reject, Rejects};
 pub use crew::{Lane, Parsing, Stage, run};
 pub use format::{Format, ReadOptions, Reader};
 pub use inputs::{natural_order, shards_in};
+pub use metamap_tree::wsd;
 pub use source::{Chunk, Source};
 pub use text::{Passages, Unit, jsonl, mixed_baselines, order_pubmed_files, pubtator};
 

@@ -87,6 +87,7 @@ impl Common {
         let build = sensemill_build::Build::new(self.options)?;
         let report = work(&build, &progress::Display::new())?;
         output::message(summary(&report));
+        report.published.iter().for_each(super::publish::announce);
         if self.json { output::json(&report) } else { Ok(()) }
     }
 }

@@ -32,6 +32,9 @@ pub struct Disambiguate {
     /// List the evidence for each decision
     #[arg(long)]
     explain: bool,
+    /// List the type model's features around each span, as `export` names them
+    #[arg(long)]
+    show_features: bool,
     /// What to write
     #[arg(long, value_enum, default_value_t)]
     format: Output,
@@ -51,8 +54,8 @@ impl Disambiguate {
     pub fn run(self) -> anyhow::Result<()> {
         let (files, read_options) = (reading::files(&self.inputs)?, self.reading.options()?);
         let vocabulary = read_options.vocabulary().cloned();
-        let options =
-            Options { method: self.method, explain: self.explain, vocabulary, ..self.scoring.options()? };
+        let Self { method, explain, show_features, .. } = self;
+        let options = Options { method, explain, show_features, vocabulary, ..self.scoring.options()? };
         options.vocabulary_mismatch().inspect(|warning| output::message(format_args!("warning: {warning}")));
         let stage = Answering { disambiguator: &Disambiguator::new(options)?, output: self.format };
         // One job reads every input, which keeps the output in order. The other threads help it.

@@ -6,10 +6,14 @@ mod completions;
 mod diff;
 mod disambiguate;
 mod evaluate;
+mod export;
 mod index;
 mod info;
 mod inspect;
+mod publish;
+mod serve;
 mod status;
+mod store;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -35,6 +39,20 @@ pub enum Command {
     Merge(build::Merge),
     /// Say what changed between two models
     Diff(diff::Diff),
+    /// Store a model as the latest version, in a folder or on S3
+    Publish(publish::Publish),
+    /// Fetch a published model, and check it before replacing anything
+    Pull(store::Pull),
+    /// List a store's versions
+    Versions(store::Versions),
+    /// Make an earlier version the latest
+    Rollback(store::Rollback),
+    /// Remove all but a store's newest versions
+    Prune(store::Prune),
+    /// Write a model's counts and priors as Parquet or TSV
+    Export(export::Export),
+    /// Answer `metamap -y`, in place of MetaMap's WSD server
+    Serve(serve::Serve),
     /// Print a completion script for a shell
     Completions(completions::Completions),
 }
@@ -53,6 +71,13 @@ impl Command {
             Self::Count(command) => command.run(),
             Self::Merge(command) => command.run(),
             Self::Diff(command) => command.run(),
+            Self::Publish(command) => command.run(),
+            Self::Pull(command) => command.run(),
+            Self::Versions(command) => command.run(),
+            Self::Rollback(command) => command.run(),
+            Self::Prune(command) => command.run(),
+            Self::Export(command) => command.run(),
+            Self::Serve(command) => command.run(),
             Self::Completions(command) => command.run(),
         }
     }

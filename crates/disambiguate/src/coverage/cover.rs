@@ -42,7 +42,7 @@ impl fmt::Display for CoveredWord {
 }
 
 /// One thread's use of [`Coverage`](super::Coverage).
-pub trait Coverer {
+pub trait Coverer: Send {
     /// For each of these spans, the cover of each of its senses.
     fn cover(&mut self, document: &Document, spans: &[usize], with_words: bool) -> Result<Vec<Vec<Cover>>>;
 

@@ -1,6 +1,6 @@
 //! The words and definitions that one thread has met, each looked up once.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use hashbrown::{HashMap, HashSet};
 use sensemill_core::{Result, Sense, WordKind, words};
@@ -38,7 +38,7 @@ pub(super) struct Lexicon<'a, S: Similarity> {
     by_spelling: HashMap<Box<str>, Option<WordId>>,
     lemmas: HashMap<String, LemmaId>,
     /// By CUI and name, since the input may name a sense that the vocabulary lacks.
-    referents: HashMap<String, Rc<Referent>>,
+    referents: HashMap<String, Arc<Referent>>,
     key: String,
 }
 
@@ -83,7 +83,7 @@ impl<'a, S: Similarity> Lexicon<'a, S> {
         Ok(id)
     }
 
-    pub fn referent(&mut self, sense: Sense) -> Result<Rc<Referent>> {
+    pub fn referent(&mut self, sense: Sense) -> Result<Arc<Referent>> {
         self.key.clear();
         self.key.extend([sense.cui, "\0", sense.name]);
         if let Some(referent) = self.referents.get(&self.key) {

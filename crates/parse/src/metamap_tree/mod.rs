@@ -1,13 +1,14 @@
 //! MetaMap's XML and JSON, which are two spellings of one tree.
 
 mod json;
+pub mod wsd;
 mod xml;
 
 use sensemill_core::Document;
 use serde::Deserialize;
 
 use crate::Batch;
-use crate::metamap::{Assembler, Ev, Fault, Position};
+use crate::metamap::{self, Assembler, Ev, Fault, Position, Readings};
 pub(crate) use json::JsonReader;
 pub(crate) use xml::XmlReader;
 
@@ -75,7 +76,7 @@ struct Mapping {
     mapping_candidates: Vec<Candidate>,
 }
 
-#[derive(Debug, Default, Deserialize)]
+#[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default, rename_all = "PascalCase")]
 struct Candidate {
     #[serde(rename = "CandidateCUI")]
@@ -88,14 +89,14 @@ struct Candidate {
     places: Vec<Place>,
 }
 
-#[derive(Debug, Default, Deserialize)]
+#[derive(Clone, Debug, Default, Deserialize)]
 #[serde(rename_all = "PascalCase")]
 struct MatchMap {
     text_match_start: Number,
     text_match_end: Number,
 }
 
-#[derive(Debug, Default, Deserialize)]
+#[derive(Clone, Debug, Default, Deserialize)]
 #[serde(rename_all = "PascalCase")]
 struct Place {
     start_pos: Number,
@@ -169,19 +170,23 @@ impl Phrase {
         for mapping in &self.mappings {
             readings.start_mapping();
             for ev in &mapping.mapping_candidates {
-                ev.sem_types.iter().try_for_each(|name| readings.push_type(name.as_bytes()))?;
-                for MatchMap { text_match_start: from, text_match_end: to } in &ev.match_maps {
-                    readings.push_match(from.0, to.0)?;
-                }
-                ev.places
-                    .iter()
-                    .for_each(|place| readings.push_place(position(place.start_pos, place.length)));
-                let (matched, name) =
-                    (ev.candidate_matched.as_bytes().into(), ev.candidate_preferred.as_str().into());
-                let candidate = readings.end_ev(Ev { cui: ev.cui.as_str().into(), matched, name })?;
+                let candidate = ev.push_to(readings)?;
                 readings.choose(candidate);
             }
         }
         assembler.end_phrase(document)
+    }
+}
+
+impl Candidate {
+    fn push_to<'a>(&'a self, readings: &mut Readings<'a>) -> Result<metamap::Candidate, Fault> {
+        self.sem_types.iter().try_for_each(|name| readings.push_type(name.as_bytes()))?;
+        for MatchMap { text_match_start: from, text_match_end: to } in &self.match_maps {
+            readings.push_match(from.0, to.0)?;
+        }
+        self.places.iter().for_each(|place| readings.push_place(position(place.start_pos, place.length)));
+        let (matched, name) =
+            (self.candidate_matched.as_bytes().into(), self.candidate_preferred.as_str().into());
+        readings.end_ev(Ev { cui: self.cui.as_str().into(), matched, name })
     }
 }

@@ -1,0 +1,36 @@
+//! `sensemill export`.
+
+use std::path::PathBuf;
+
+use sensemill_export::Format;
+use sensemill_model::Model;
+
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  sensemill export medline.smm --out tables/
+  duckdb -c \"FROM 'tables/counts.parquet' WHERE feature = 'heparin' ORDER BY count DESC\"
+  sensemill export medline.smm --out tables/ --format tsv")]
+pub struct Export {
+    /// The model
+    model: PathBuf,
+    /// The folder to write the tables counts, features and priors in
+    #[arg(long, value_name = "DIR")]
+    out: PathBuf,
+    /// What to write
+    #[arg(long, value_enum, default_value_t, ignore_case = true)]
+    format: Format,
+}
+
+impl Export {
+    pub fn run(self) -> anyhow::Result<()> {
+        crate::signals::stop_cleanly()?;
+        let model = Model::open(&self.model)?;
+        sensemill_export::export(&model, &self.out, self.format)?;
+        crate::output::message(format_args!(
+            "wrote {} counts to {}",
+            model.summary().pairs,
+            self.out.display()
+        ));
+        Ok(())
+    }
+}

@@ -1,0 +1,140 @@
+//! Putting documents and text to a method. Every interface gets its answers here.
+
+use sensemill_core::{Document, Error, Result};
+use sensemill_extract::Terms;
+use sensemill_mapper::{Mapper, Mention};
+use sensemill_model::{Method, Model, exported_name};
+
+use crate::{Answer, Decision, Options, Scorer};
+
+/// One thread's use of a [`Disambiguator`](crate::Disambiguator). It remembers the words and concepts that it
+/// met, which changes its speed and never its answers.
+pub struct Session<'a> {
+    judge: Judge<'a>,
+    method: Method,
+    /// Made on first use, since documents from a reader need none.
+    mapper: Option<Mapper>,
+    document: Document,
+}
+
+/// The part of a session that can work while its document is borrowed.
+struct Judge<'a> {
+    scorer: Box<dyn Scorer + 'a>,
+    options: &'a Options,
+}
+
+impl<'a> Session<'a> {
+    pub(crate) fn new(scorer: Box<dyn Scorer + 'a>, method: Method, options: &'a Options) -> Self {
+        Self { judge: Judge { scorer, options }, method, mapper: None, document: Document::default() }
+    }
+
+    /// Finds the vocabulary's names in `text`, and answers for each ambiguous one in reading order.
+    pub fn text(&mut self, text: &str) -> Result<Vec<Answer<'_>>> {
+        if self.judge.options.vocabulary.is_none() {
+            return Err(Error::refused(
+                "finding terms in text needs a vocabulary: give one, or give mentions",
+            ));
+        }
+        self.map(text, &[])?;
+        self.judge.answer(&self.document)
+    }
+
+    /// One answer for each of the mentions, in their order.
+    ///
+    /// A mention without candidates takes the vocabulary's. If that has none, neither does the answer.
+    pub fn mentions<'s>(&'s mut self, text: &'s str, mentions: &[Mention]) -> Result<Vec<Answer<'s>>> {
+        if mentions.is_empty() {
+            return Ok(Vec::new());
+        }
+        if self.judge.options.vocabulary.is_none() {
+            self.check_described(mentions)?;
+        }
+        self.map(text, mentions)?;
+        let mut answers = vec![None; mentions.len()];
+        for answer in self.judge.answer(&self.document)? {
+            if let Some(number) = self.document.spans()[answer.span].mention {
+                answers[number as usize] = Some(answer);
+            }
+        }
+        let mut offsets = self.document.offsets();
+        let mut unknown = |mention: &Mention| {
+            let place = offsets.of(mention.place.clone());
+            Answer {
+                start: place.start,
+                end: place.end,
+                text: &text[mention.place.clone()],
+                ..Answer::default()
+            }
+        };
+        Ok(answers
+            .into_iter()
+            .zip(mentions)
+            .map(|(answer, of)| answer.unwrap_or_else(|| unknown(of)))
+            .collect())
+    }
+
+    /// An answer to each of the document's [questions](Document::questions), in reading order.
+    pub fn answer<'d>(&mut self, document: &'d Document) -> Result<Vec<Answer<'d>>> {
+        self.judge.answer(document)
+    }
+
+    /// A decision for each of the spans with these indexes.
+    pub fn decide(&mut self, document: &Document, spans: &[usize]) -> Result<Vec<Decision>> {
+        self.judge.decide(document, spans)
+    }
+
+    fn map(&mut self, text: &str, mentions: &[Mention]) -> Result<()> {
+        self.document.clear();
+        self.document.push_text(text);
+        let mapper = self.mapper.get_or_insert_with(|| Mapper::new(self.judge.options.vocabulary.as_ref()));
+        mapper.map(&mut self.document, &[], mentions)
+    }
+
+    /// Refuses mentions that leave to a vocabulary all that the method goes by, and so could only tie.
+    fn check_described(&self, mentions: &[Mention]) -> Result<()> {
+        let needs_types = matches!(self.method, Method::Baseline | Method::Types);
+        let is_bare =
+            |mention: &Mention| mention.candidates.iter().all(|one| needs_types && one.types.is_empty());
+        match mentions.iter().position(is_bare) {
+            None => Ok(()),
+            Some(at) => Err(Error::refused(format_args!(
+                "mention {} has no candidates{}, and there is no vocabulary to take them from",
+                at + 1,
+                if needs_types { " with semantic types" } else { "" }
+            ))),
+        }
+    }
+}
+
+impl Judge<'_> {
+    fn decide(&mut self, document: &Document, spans: &[usize]) -> Result<Vec<Decision>> {
+        if spans.is_empty() {
+            Ok(Vec::new())
+        } else {
+            self.scorer.decide(document, spans, self.options.explain)
+        }
+    }
+
+    fn answer<'d>(&mut self, document: &'d Document) -> Result<Vec<Answer<'d>>> {
+        let (spans, mut offsets) = (document.questions().collect::<Vec<_>>(), document.offsets());
+        let decisions = self.decide(document, &spans)?.into_iter().zip(spans);
+        let mut answers: Vec<_> = decisions
+            .map(|(decision, span)| Answer::new(document, span, decision, &mut offsets, self.options))
+            .collect();
+        if let Some(model) = self.options.model.as_ref().filter(|_| self.options.show_features) {
+            list_features(model, document, &mut answers);
+        }
+        Ok(answers)
+    }
+}
+
+fn list_features(model: &Model, document: &Document, answers: &mut [Answer<'_>]) {
+    let mut terms = Terms::default();
+    terms.read(document, model.normaliser());
+    for answer in answers {
+        let names = answer.features.insert(Vec::new());
+        terms.features(answer.span, model.summary().settings.extraction, |feature| {
+            names.push(exported_name(&terms.name(feature)).into_owned());
+        });
+    }
+}
