@@ -108,3 +108,13 @@ class Bench:
             timed([*tool, "--vocabulary", self.data / "vocabulary", *size, *text])
 
         return sorted(self.cached(f"mmo{era}", make).glob("*.gz"))
+
+    def generate(self, templates: Sequence[Path], **options: object) -> Run:
+        """Runs the corpus generator. Options are its flags, with underscores."""
+        flags = [f"--{name.replace('_', '-')}={value}".removesuffix("=True") for name, value in options.items()]
+        return self.tool("generate", *templates, *flags)
+
+    def generated(self, name: str, templates: Sequence[Path], **options: object) -> list[Path]:
+        """The shards of a generated corpus, in order."""
+        folder = self.cached(name, lambda draft: self.generate(templates, out=draft, **options))
+        return sorted(folder.iterdir(), key=lambda path: (len(path.name), path.name))

@@ -1,9 +1,11 @@
 """Fixtures for the tests that set sensemill beside other software. They run the binary that $SENSEMILL names."""
 
+import functools
 import json
 import os
 import shutil
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -84,3 +86,18 @@ def abstracts_model(sensemill, data, tmp_path_factory):
     model = tmp_path_factory.mktemp("abstracts") / "model.smm"
     sensemill("build", data / "abstracts", "--vocabulary", data / "vocabulary", "--out", model)
     return model
+
+
+@pytest.fixture(scope="session")
+def stand_in_mmo(data, tmp_path_factory):
+    """Gives a folder with three shards of stand-in MMO of an era, and their true totals."""
+
+    @functools.cache
+    def make(era):
+        folder, text = tmp_path_factory.mktemp(f"mmo{era}"), min((data / "abstracts").iterdir())
+        tool = [sys.executable, data.parent / "tools/make_mmo.py", "--vocabulary", data / "vocabulary"]
+        options = ["--era", str(era), "--out", folder, "--per-file", "100", "--limit", "300", "--jobs", "1"]
+        subprocess.run([*tool, *options, text], check=True, capture_output=True)
+        return folder
+
+    return make
