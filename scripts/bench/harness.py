@@ -111,7 +111,9 @@ class Bench:
 
     def generate(self, templates: Sequence[Path], **options: object) -> Run:
         """Runs the corpus generator. Options are its flags, with underscores."""
-        flags = [f"--{name.replace('_', '-')}={value}".removesuffix("=True") for name, value in options.items()]
+        flags = [
+            f"--{name.replace('_', '-')}={value}".removesuffix("=True") for name, value in options.items()
+        ]
         return self.tool("generate", *templates, *flags)
 
     def generated(self, name: str, templates: Sequence[Path], **options: object) -> list[Path]:

@@ -37,7 +37,9 @@ def building(bench: Bench) -> Figures:
 @benchmark
 def real_mmo(bench: Bench) -> Figures:
     """The same on real MetaMap output, which the generator stretches to a size that can be timed."""
-    real = [path for path in sorted((bench.data / "metamap").glob("*.mmo")) if b"\nphrase(" in path.read_bytes()]
+    real = [
+        path for path in sorted((bench.data / "metamap").glob("*.mmo")) if b"\nphrase(" in path.read_bytes()
+    ]
     real = [path for path in real if b"word_sense_disambiguation" not in path.read_bytes()]
     return against_inflating(bench, bench.generated("real", real, shards=8, citations=2500))
 
@@ -88,7 +90,10 @@ def disambiguating(bench: Bench) -> Figures:
 def commands(bench: Bench) -> Figures:
     """Milliseconds for the bundled sample, and for the quick commands on a model of 20,000 abstracts."""
     with tempfile.TemporaryDirectory(dir=bench.scratch) as folder:
-        model, other = built_model(bench, folder), built_model(bench, folder, "--method", "types", "--window", 5)
+        model, other = (
+            built_model(bench, folder),
+            built_model(bench, folder, "--method", "types", "--window", 5),
+        )
         lines = {
             "disambiguate": ["--model", model, ROOT / "examples/discharge.mmo"],
             "info": [model, "--verify"],
@@ -109,7 +114,9 @@ def cores(bench: Bench) -> Figures:
     """How many times as fast as one core each number of cores is, on many shards and on one huge shard."""
     shards, allowed = bench.mmo(2012), sorted(os.sched_getaffinity(0))
     counts = [count for count in (1, 2, 4, 8, 16, 32, 64) if count <= len(allowed)]
-    joined = bench.cached("joined", lambda to: (to / "all.gz").write_bytes(b"".join(map(Path.read_bytes, shards))))
+    joined = bench.cached(
+        "joined", lambda to: (to / "all.gz").write_bytes(b"".join(map(Path.read_bytes, shards)))
+    )
 
     def speedups(*arguments: object) -> dict[int, float]:
         def wall(count: int) -> float:
@@ -120,7 +127,11 @@ def cores(bench: Bench) -> Figures:
         return {count: round(one / wall(count), 2) for count in counts[1:]}
 
     types = ["--method", "types"]
-    return {"types": speedups(*shards, *types), "default": speedups(*shards), "one_shard": speedups(joined, *types)}
+    return {
+        "types": speedups(*shards, *types),
+        "default": speedups(*shards),
+        "one_shard": speedups(joined, *types),
+    }
 
 
 @benchmark

@@ -33,7 +33,9 @@ def outline(report: Figures) -> Figures:
 def watched(command: Sequence[object], pause: float, look: Callable[[int], None]) -> Figures:
     """Runs a build, calling `look` with its process id now and then, and gives its report."""
     with tempfile.TemporaryFile() as report:
-        with subprocess.Popen([*map(str, command), "--json"], stdout=report, stderr=subprocess.DEVNULL) as child:
+        with subprocess.Popen(
+            [*map(str, command), "--json"], stdout=report, stderr=subprocess.DEVNULL
+        ) as child:
             while child.poll() is None:
                 # Threads and files come and go while they are looked at.
                 with contextlib.suppress(OSError):
@@ -152,7 +154,9 @@ def medline(bench: Bench) -> Figures:
         assert count == sum(truth["unambiguous_by_type"].get(name, 0) for truth in truths), name
     assert totals == {name: sum(truth[name] for truth in truths) for name in totals}
     return {
-        "counting": {key: round(sum(batch[key] for batch in batches)) for key in ("cpu", "wall", "generator_cpu")},
+        "counting": {
+            key: round(sum(batch[key] for batch in batches)) for key in ("cpu", "wall", "generator_cpu")
+        },
         "counting_peak_mib": round(max(batch["peak"] for batch in batches) / MIB),
         "finishing": outline(report),
         "peak_disk_mib": round(max(disk) / MIB),

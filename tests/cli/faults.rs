@@ -110,7 +110,8 @@ fn a_shard_that_changes_while_it_is_read_is_read_again() {
     std::fs::create_dir(sandbox.path("work")).unwrap();
     let build = sandbox.command("build in --work work --threads 1").spawn().unwrap();
     wait_for("a draft", || drafts(&sandbox) > 0);
-    sandbox.write("in/shard", later);
+    let shard = std::fs::File::options().append(true).open(sandbox.path("in/shard"));
+    shard.unwrap().write_all(&later).unwrap();
     assert!(build.wait_with_output().unwrap().status.success());
     assert!(sandbox.read("model.smm") == sandbox.fresh_model("in"));
 }

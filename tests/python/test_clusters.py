@@ -37,7 +37,9 @@ def slurm(data, installed, tmp_path):
         environment = os.environ | {"SLURM_CONF": f"{home}/slurm.conf"}
 
         def run(*command, **variables):
-            return subprocess.check_output(command, env=environment | variables, cwd=tmp_path, text=True).strip()
+            return subprocess.check_output(
+                command, env=environment | variables, cwd=tmp_path, text=True
+            ).strip()
 
         try:
             subprocess.run(["bash", data.parent / "tools/slurm-up.sh", home], check=True)
@@ -73,7 +75,9 @@ def test_slurm_with_one_task_cancelled_and_run_again(sensemill, slurm, manifest,
 
     def sbatch(option, script, *arguments):
         script = repository / "scripts/slurm" / script
-        return slurm("sbatch", "--parsable", option, script, manifest, *arguments, SENSEMILL=str(sensemill.path))
+        return slurm(
+            "sbatch", "--parsable", option, script, manifest, *arguments, SENSEMILL=str(sensemill.path)
+        )
 
     again = sbatch("--array=1", "count.sbatch", jobs["run"], "3")
     assert ending(sbatch(f"--dependency=afterok:{again}", "merge.sbatch", jobs["run"])) == "COMPLETED"
@@ -81,7 +85,15 @@ def test_slurm_with_one_task_cancelled_and_run_again(sensemill, slurm, manifest,
 
 
 def test_snakemake_builds_each_time_it_is_run(sensemill, manifest, repository, tmp_path):
-    command = [sys.executable, "-m", "snakemake", "--snakefile", repository / "scripts/Snakefile", "--cores", "2"]
+    command = [
+        sys.executable,
+        "-m",
+        "snakemake",
+        "--snakefile",
+        repository / "scripts/Snakefile",
+        "--cores",
+        "2",
+    ]
     command += ["--config", f"manifest={manifest}", "tasks=3", "threads=1"]
     for _night in range(2):
         subprocess.run(command, env=os.environ | {"SENSEMILL": str(sensemill.path)}, cwd=tmp_path, check=True)

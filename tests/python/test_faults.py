@@ -7,7 +7,17 @@ import subprocess
 
 import pytest
 
-CALLS = ["write", "pwrite64", "copy_file_range", "ftruncate", "fsync", "fdatasync", "rename", "unlink", "mkdir"]
+CALLS = [
+    "write",
+    "pwrite64",
+    "copy_file_range",
+    "ftruncate",
+    "fsync",
+    "fdatasync",
+    "rename",
+    "unlink",
+    "mkdir",
+]
 
 
 @pytest.fixture
@@ -38,7 +48,11 @@ def test_a_fault_at_every_write_sync_and_rename(sensemill, installed, second_nig
             if not any(sign in trace.read_text() for sign in ("INJECTED", "killed by SIGKILL")):
                 break
             struck[call] = number
-            assert done.returncode in (0, 1, -9) and "panicked" not in done.stderr, (call, number, done.stderr)
+            assert done.returncode in (0, 1, -9) and "panicked" not in done.stderr, (
+                call,
+                number,
+                done.stderr,
+            )
             assert (folder / "model.smm").read_bytes() in ((new,) if done.returncode == 0 else (old, new))
             sensemill("build", "in", cwd=folder)
             assert (folder / "model.smm").read_bytes() == new, (call, number)
@@ -60,7 +74,9 @@ def test_a_real_full_disk(sensemill, installed, stand_in_mmo, tmp_path):
     """
     (tmp_path / "disk").mkdir()
     unshare = [installed("unshare"), "-m" if os.geteuid() == 0 else "-Urm"]
-    subprocess.run([*unshare, "sh", "-c", script, sensemill.path, stand_in_mmo(2012)], cwd=tmp_path, check=True)
+    subprocess.run(
+        [*unshare, "sh", "-c", script, sensemill.path, stand_in_mmo(2012)], cwd=tmp_path, check=True
+    )
     sensemill("build", stand_in_mmo(2012), cwd=tmp_path)
     assert (tmp_path / "resumed.smm").read_bytes() == (tmp_path / "model.smm").read_bytes()
     errors = [line for line in (tmp_path / "errors").read_text().splitlines() if line.startswith("error")]
@@ -74,7 +90,9 @@ def test_a_build_spills_to_stay_within_its_memory_and_open_files(
     size = ["--shards", 400, "--citations", 25, "--novel", 60]
     truth = json.loads(bench_tool("generate", *templates, *size, "--zstd", "--out", tmp_path / "in"))
     limits = [installed("prlimit"), f"--data={64 << 20}", "--nofile=256"]
-    report = sensemill.json("build", "in", "--memory", "64MiB", "--out", "tight.smm", prefix=limits, cwd=tmp_path)
+    report = sensemill.json(
+        "build", "in", "--memory", "64MiB", "--out", "tight.smm", prefix=limits, cwd=tmp_path
+    )
     assert report["bytes_spilt"] > 0 and report["peak_memory_bytes"] < 64 << 20
     assert report["model"]["totals"] == truth["totals"]
     sensemill("build", "in", "--memory", "4GiB", "--threads", 8, "--out", "roomy.smm", cwd=tmp_path)

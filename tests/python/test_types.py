@@ -35,7 +35,9 @@ def write_sentences(path, sentences):
             for word, senses in words:
                 candidates = [{"cui": f"C{n}", "types": types} for n, types in enumerate(senses)]
                 if candidates:
-                    mentions.append({"start": len(text), "end": len(text) + len(word), "candidates": candidates})
+                    mentions.append(
+                        {"start": len(text), "end": len(text) + len(word), "candidates": candidates}
+                    )
                 text += f"{word} "
             print(json.dumps({"text": text, "mentions": mentions}), file=out)
 
@@ -58,7 +60,9 @@ def test_probabilities_equal_multinomial_naive_bayes(sensemill, tmp_path, reach,
     flags = ["--model", "model.smm", "--smoothing", smoothing]
     answers = sensemill.json_lines("disambiguate", "questions.jsonl", *flags, cwd=tmp_path)
 
-    centres = [(bag, name) for senses, bag in windows(training, reach) if len(senses) == 1 for name in senses[0]]
+    centres = [
+        (bag, name) for senses, bag in windows(training, reach) if len(senses) == 1 for name in senses[0]
+    ]
     bags, labels = zip(*centres, strict=True)
     vectoriser = DictVectorizer()
     peer = MultinomialNB(alpha=smoothing).fit(vectoriser.fit_transform(bags), labels)

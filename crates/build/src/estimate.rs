@@ -16,7 +16,7 @@ use crate::work::Stamp;
 use crate::{Build, ShardStatus};
 
 const TRIAL: Duration = Duration::from_millis(300);
-/// Counting stored citations again, as measured on abstracts.
+/// About what counting a stored abstract again takes.
 const RECOUNT_SECONDS_A_CITATION: f64 = 30e-6;
 /// Until a build has been timed, the later stages are taken to add this share to counting.
 const FIRST_MERGE_SHARE: f64 = 0.25;

@@ -60,7 +60,7 @@ struct Table {
     names: Names,
     seen: Vec<Seen>,
     type_features: Vec<Option<u32>>,
-    rows: Vec<[u64; ROW]>,
+    rows: Vec<[u32; ROW]>,
     events: Vec<(u32, u16)>,
     document: u32,
 }
@@ -98,13 +98,18 @@ impl Counter {
             if trained.is_empty() {
                 continue;
             }
-            terms.features(index, self.extraction, |feature| {
-                let handle = match feature {
-                    Feature::Term(term) => self.term_handles[term],
-                    Feature::Type(neighbour) => table.see_type(neighbour),
-                };
-                trained.iter().for_each(|&semantic_type| table.count(handle, semantic_type));
-            });
+            terms.features(
+                index,
+                self.extraction,
+                #[inline(always)]
+                |feature| {
+                    let handle = match feature {
+                        Feature::Term(term) => self.term_handles[term],
+                        Feature::Type(neighbour) => table.see_type(neighbour),
+                    };
+                    trained.iter().for_each(|&semantic_type| table.count(handle, semantic_type));
+                },
+            );
             // Wide windows in one long document could outgrow any budget before the document ends.
             if size_of_val(&table.events[..]) > self.memory / 2 {
                 self.spilt += table.write_run(&self.file, self.sign, &mut self.runs)?;
@@ -157,12 +162,17 @@ impl Table {
         self.see(feature)
     }
 
-    #[inline]
+    #[inline(always)]
     fn see_type(&mut self, semantic_type: SemanticType) -> Handle {
-        let known = self.type_features[semantic_type.index()];
-        let feature = known.unwrap_or_else(|| self.number(&Feature::type_name(semantic_type)));
-        self.type_features[semantic_type.index()] = Some(feature);
+        let feature =
+            self.type_features[semantic_type.index()].unwrap_or_else(|| self.add_type(semantic_type));
         self.see(feature)
+    }
+
+    #[cold]
+    fn add_type(&mut self, semantic_type: SemanticType) -> u32 {
+        let feature = self.number(&Feature::type_name(semantic_type));
+        *self.type_features[semantic_type.index()].insert(feature)
     }
 
     #[inline]
@@ -180,8 +190,8 @@ impl Table {
     #[inline]
     fn count(&mut self, handle: Handle, semantic_type: SemanticType) {
         match self.rows.get_mut(handle.row as usize).and_then(|row| row.get_mut(semantic_type.index())) {
-            Some(count) => *count += 1,
-            None => self.events.push((handle.feature, semantic_type.index() as u16)),
+            Some(count) if *count < u32::MAX => *count += 1,
+            _ => self.events.push((handle.feature, semantic_type.index() as u16)),
         }
     }
 
@@ -206,7 +216,7 @@ impl Table {
             if let Some(row) = self.rows.get_mut(self.seen[feature].row as usize) {
                 row.iter_mut()
                     .enumerate()
-                    .for_each(|(index, count)| counts.add(index, sign * std::mem::take(count) as i64));
+                    .for_each(|(index, count)| counts.add(index, sign * i64::from(std::mem::take(count))));
             }
             counts.drain_into(&mut record);
             run.push(key, &record)?;

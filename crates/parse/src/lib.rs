@@ -4,6 +4,7 @@
 //! chunk into a [`Batch`] and keeps nothing from one chunk to the next, so any thread can parse any chunk.
 //! [`run`] spreads that work over threads.
 
+mod ahead;
 mod batch;
 mod crew;
 mod format;

@@ -17,7 +17,8 @@ pub enum WordKind {
 /// What the suffix rules cannot know about a word.
 #[derive(Clone, Debug)]
 struct Entry {
-    lemma: Box<str>,
+    /// Absent where it is the word itself.
+    lemma: Option<Box<str>>,
     kind: WordKind,
 }
 
@@ -53,7 +54,10 @@ impl Normaliser {
         let mut entries = HashMap::new();
         for (form, lemma) in lists::irregular().chain(lexicon.iter().map(|(form, lemma)| (&**form, &**lemma)))
         {
-            entries.insert(form.into(), Entry { lemma: lemma.into(), kind: WordKind::Content });
+            entries.insert(
+                form.into(),
+                Entry { lemma: (lemma != form).then(|| lemma.into()), kind: WordKind::Content },
+            );
         }
         for word in lists::STOP_WORDS.split_ascii_whitespace() {
             entries
@@ -61,7 +65,7 @@ impl Normaliser {
                 .or_insert_with(|| {
                     let mut lemma = word.to_owned();
                     rules::reduce(&mut lemma, 0);
-                    Entry { lemma: lemma.into(), kind: WordKind::Stop }
+                    Entry { lemma: (lemma != word).then(|| lemma.into()), kind: WordKind::Stop }
                 })
                 .kind = WordKind::Stop;
         }
@@ -77,18 +81,23 @@ impl Normaliser {
     #[inline]
     pub fn push_lemma(&self, word: &str, out: &mut String) -> WordKind {
         let start = out.len();
-        if word.is_ascii() {
+        let mut is_short_form = false;
+        if word.bytes().all(|byte| byte.is_ascii_lowercase()) {
             out.push_str(word);
-            out[start..].make_ascii_lowercase();
         } else {
-            out.push_str(&word.to_lowercase());
+            is_short_form = word.len() <= LONGEST_SHORT_FORM && !word.bytes().any(|b| b.is_ascii_lowercase());
+            if word.is_ascii() {
+                out.push_str(word);
+                out[start..].make_ascii_lowercase();
+            } else {
+                out.push_str(&word.to_lowercase());
+            }
         }
-        let is_short_form = word.len() <= LONGEST_SHORT_FORM && !word.bytes().any(|b| b.is_ascii_lowercase());
         match self.entries.get(&out[start..]) {
             Some(entry) => {
-                if !is_short_form {
+                if let Some(lemma) = entry.lemma.as_ref().filter(|_| !is_short_form) {
                     out.truncate(start);
-                    out.push_str(&entry.lemma);
+                    out.push_str(lemma);
                 }
                 entry.kind
             }

@@ -8,6 +8,7 @@ use std::ops::Range;
 use sensemill_core::{Document, Joint, words};
 
 use super::Position;
+use crate::ahead::Ahead;
 
 /// How many words of the text a dropped short form may have.
 const MAX_DROPPED_WORDS: usize = 6;
@@ -67,14 +68,15 @@ impl Aligner {
             self.follows_hyphen = *mark == b'-';
             return false;
         }
-        let rest = &document.text().as_bytes()[self.rest.clone()];
-        let gap = rest.iter().take_while(|byte| byte.is_ascii() && !byte.is_ascii_alphanumeric()).count();
-        let is_next = rest[gap..].strip_prefix(piece).is_some_and(|after| {
-            after.first().is_none_or(|byte| byte.is_ascii() && !byte.is_ascii_alphanumeric())
-        });
-        let is_word = if is_next && !piece.is_empty() && piece.iter().all(u8::is_ascii_alphanumeric) {
-            let start = self.rest.start + gap;
-            self.rest.start = start + piece.len();
+        let ahead = Ahead::of(&document.text().as_bytes()[self.rest.start..]);
+        let letters = ahead.ascii_alphanumeric();
+        let gap = letters.trailing_zeros();
+        let end = gap + letters.unbounded_shr(gap).trailing_ones();
+        let (start, is_plain) = (self.rest.start + gap as usize, ahead.non_ascii().trailing_zeros() > end);
+        let end = self.rest.start + end as usize;
+        let is_word = if is_plain && end <= self.rest.end && document.text().as_bytes()[start..end] == *piece
+        {
+            self.rest.start = end;
             document.push_word(start..self.rest.start);
             true
         } else {

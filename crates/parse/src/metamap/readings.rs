@@ -38,6 +38,8 @@ struct Sense<'a> {
 
 #[derive(Debug)]
 struct Words<'a> {
+    /// The last four positions, which nearly always are all of them.
+    mark: u64,
     positions: Range<usize>,
     places: Range<usize>,
     matched: Cow<'a, [u8]>,
@@ -84,7 +86,7 @@ impl<'a> Readings<'a> {
         self.mappings += 1;
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn push_type(&mut self, name: &[u8]) -> Result<(), Fault> {
         let other = || SemanticType::new(&sensemill_disk::bytes::text(name)).ok();
         let semantic_type = SemanticType::from_abbreviation(name).or_else(other);
@@ -93,13 +95,13 @@ impl<'a> Readings<'a> {
     }
 
     /// Adds the phrase side of one entry of the match map.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn push_match(&mut self, from: u64, to: u64) -> Result<(), Fault> {
         let so_far = (self.positions.len() - self.open_positions()) as u64;
         if from == 0 || from > to || to > MAX_WORDS || so_far > MAX_WORDS {
             return Err("a match map has an impossible range");
         }
-        self.positions.extend(from as u16..=to as u16);
+        (from as u16..to as u16 + 1).for_each(|position| self.positions.push(position));
         Ok(())
     }
 
@@ -114,6 +116,7 @@ impl<'a> Readings<'a> {
     }
 
     /// Completes an ev. Each mapping that holds it, this one too, must [`choose`](Self::choose) the result.
+    #[inline(always)]
     pub(crate) fn end_ev(&mut self, Ev { cui, matched, name }: Ev<'a>) -> Result<Candidate, Fault> {
         let (start, places) = (self.open_positions(), self.spans.last().map_or(0, |span| span.places.end));
         if !self.positions[start..].is_sorted_by(|a, b| a < b) {
@@ -128,11 +131,11 @@ impl<'a> Readings<'a> {
             return Err("an ev has no match map or no semantic type");
         }
         let cui = if cui.is_empty() { name.clone() } else { cui };
-        let span = match self
-            .spans
-            .iter()
-            .rposition(|span| self.positions[span.positions.clone()].iter().eq(positions))
-        {
+        let mark = positions.iter().fold(0, |mark, &position| mark << 16 | u64::from(position));
+        let is_same = |span: &Words<'_>| {
+            span.mark == mark && (positions.len() < 4 || self.positions[span.positions.clone()] == *positions)
+        };
+        let span = match self.spans.iter().rposition(is_same) {
             Some(span) => {
                 self.positions.truncate(start);
                 self.places.truncate(places);
@@ -147,6 +150,7 @@ impl<'a> Readings<'a> {
             None => {
                 let (positions, places) = (start..self.positions.len(), places..self.places.len());
                 self.spans.push(Words {
+                    mark,
                     positions,
                     places,
                     matched,

@@ -23,16 +23,14 @@ pub(super) fn read(chunk: &Chunk, batch: &mut Batch) -> Result<()> {
         unowned: None,
         assembler: Assembler::default(),
         units: Units::default(),
-        mappings: MappingsReader::default(),
+        mappings: MappingsReader::new(bytes),
     };
-    let mut start = 0;
-    for end in memchr::memchr_iter(b'\n', bytes) {
-        reader.read_line(&bytes[start..end]);
-        (start, reader.line) = (end + 1, reader.line + 1);
+    let mut rest = bytes;
+    while !rest.is_empty() {
+        (rest, reader.line) = (reader.read_line(rest), reader.line + 1);
     }
-    let last_line = bytes[start..].trim_ascii();
-    reader.read_line(last_line);
-    reader.line -= u64::from(last_line.is_empty() && start > 0);
+    reader.line -= 1;
+    let last_line = bytes[memchr::memrchr(b'\n', bytes).map_or(0, |newline| newline + 1)..].trim_ascii();
     let is_line_whole = matches!(last_line, [] | [.., b'.' | b'>']);
     if chunk.is_last && (reader.citation.is_unfinished() || !is_line_whole) {
         return Err(Error::at_line(
@@ -83,14 +81,19 @@ struct Citations<'a, 'b> {
 }
 
 impl<'a> Citations<'a, '_> {
+    /// Reads the first line of `bytes`, and gives the others.
     #[inline]
-    fn read_line(&mut self, line: &'a [u8]) {
-        let (has_ending, line) = terms::strip_ending(line.trim_ascii_end());
+    fn read_line(&mut self, bytes: &'a [u8]) -> &'a [u8] {
+        let (has_ending, line) = terms::strip_ending(bytes);
         if has_ending {
             self.citation.has_endings = true;
             self.end_utterance();
         }
-        let Some((term, rest)) = Term::of(line) else { return };
+        let split_line = || {
+            let mut cursor = Cursor { rest: line, quoting: Quoting::Raw };
+            (cursor.take_line(), cursor.rest)
+        };
+        let Some((term, rest)) = Term::of(line) else { return split_line().1 };
         if matches!(term, Term::Args | Term::ShortForms | Term::Negations) {
             if self.citation.last_utterance.is_some() || term == Term::Args && self.citation.has_header {
                 self.close();
@@ -102,7 +105,7 @@ impl<'a> Citations<'a, '_> {
         let [first, second] =
             if is_old { [Quoting::Raw, Quoting::Escaped] } else { [Quoting::Escaped, Quoting::Raw] };
         let outcome = self.read_term(term, Cursor { rest, quoting: first }).or_else(|fault| {
-            if rest.contains(&b'\\') {
+            if split_line().0.contains(&b'\\') {
                 self.read_term(term, Cursor { rest, quoting: second })
             } else {
                 Err(fault)
@@ -113,26 +116,28 @@ impl<'a> Citations<'a, '_> {
                 self.fail(fault)
             }
             Err(fault) => drop(self.unowned.get_or_insert((self.line, fault))),
-            Ok(()) => {}
+            Ok(later_lines) => return later_lines,
         }
+        split_line().1
     }
 
-    /// Changes nothing before the term is known to be well formed.
+    /// Gives the lines after the term's. Changes nothing before the term is known to be well formed.
     #[inline]
-    fn read_term(&mut self, term: Term, cursor: Cursor<'a>) -> Result<(), Fault> {
+    fn read_term(&mut self, term: Term, mut cursor: Cursor<'a>) -> Result<&'a [u8], Fault> {
+        let cursor = &mut cursor;
         match term {
             Term::Args => {
-                (self.assembler.options, self.citation.has_args) = (terms::read_args(cursor)?, true);
+                (self.assembler.options, self.citation.has_args) = (cursor.aside(terms::read_args)?, true);
                 if self.assembler.options.disambiguates {
                     self.batch.wsd_line.get_or_insert(self.line);
                 }
             }
             Term::ShortForms => {
-                for [short, long] in terms::read_short_forms(cursor)? {
+                for [short, long] in cursor.aside(terms::read_short_forms)? {
                     self.batch.open().push_short_form(&short, &long);
                 }
             }
-            Term::Utterance => self.read_utterance(cursor)?,
+            Term::Utterance => cursor.aside(|cursor| self.read_utterance(cursor))?,
             Term::Phrase | Term::Mappings if !self.citation.is_in_utterance => {
                 return Err("a phrase stands outside any utterance");
             }
@@ -148,18 +153,18 @@ impl<'a> Citations<'a, '_> {
             }
             Term::Mappings => self.read_mappings(cursor)?,
             // Candidates are a third of the bytes, and say nothing that the mappings do not.
-            Term::Candidates | Term::Negations if cursor.rest.ends_with(b").") => {}
+            Term::Candidates | Term::Negations if cursor.take_line().trim_ascii_end().ends_with(b").") => {}
             Term::Candidates | Term::Negations => return Err("a term is cut short"),
         }
-        Ok(())
+        Ok(cursor.rest)
     }
 
-    fn read_utterance(&mut self, mut cursor: Cursor<'a>) -> Result<(), Fault> {
+    fn read_utterance(&mut self, cursor: &mut Cursor<'a>) -> Result<(), Fault> {
         if self.citation.lacks_ending() {
             self.fail(NO_ENDING);
         }
         self.end_utterance();
-        let id = UtteranceId::read(&mut cursor)?;
+        let id = UtteranceId::read(cursor)?;
         if self.citation.last_utterance.as_ref().is_some_and(|last| id.starts_citation_after(last)) {
             let inherited = self.unowned.take_if(|_| !id.is_opening());
             self.close();
@@ -170,8 +175,11 @@ impl<'a> Citations<'a, '_> {
             self.assembler.identify(self.batch.open(), id.citation());
         }
         (self.citation.last_utterance, self.citation.is_in_utterance) = (Some(id), true);
+        let after_id = *cursor;
         let (text, start) = terms::read_utterance(cursor).unwrap_or_else(|fault| {
             self.fail(fault);
+            *cursor = after_id;
+            cursor.take_line();
             Default::default()
         });
         self.citation.has_positions = start.is_some();
@@ -179,8 +187,8 @@ impl<'a> Citations<'a, '_> {
         Ok(())
     }
 
-    #[inline]
-    fn read_mappings(&mut self, cursor: Cursor<'a>) -> Result<(), Fault> {
+    #[inline(always)]
+    fn read_mappings(&mut self, cursor: &mut Cursor<'a>) -> Result<(), Fault> {
         let (document, first_span) = (self.batch.documents().len(), self.batch.open().spans().len() as u32);
         let mut record = self.batch.mappings.as_mut();
         record.iter_mut().for_each(|record| record.start_phrase(document, self.line));

@@ -1,11 +1,20 @@
 //! The `mappings` term.
 
-use super::prolog::{Cursor, into_text as text};
+use super::prolog::{Cursor, Text};
+use crate::ahead::Shape;
 use crate::metamap::{Candidate, Ev, Fault, Readings};
 
+// The forms that nearly every field has. Any other takes a slower way to the same result.
+const MAP_SCORE: Shape<9> = Shape::new(b"map(-###,");
+const EV_SCORE: Shape<8> = Shape::new(b"ev(-###,");
+const CUI: Shape<10> = Shape::new(b"'C#######'");
+const ONE_TYPE: Shape<8> = Shape::new(b",[????],");
+const MATCH: Shape<15> = Shape::new(b"[[#,#],[#,#],#]");
+
 /// Reads `mappings` terms.
-#[derive(Debug, Default)]
+#[derive(Debug)]
 pub(super) struct MappingsReader<'a> {
+    text: Text<'a>,
     /// The evs of this phrase so far. Tied mappings repeat them, and comparing is cheaper than parsing.
     seen: Vec<(&'a [u8], Candidate)>,
 }
@@ -13,31 +22,43 @@ pub(super) struct MappingsReader<'a> {
 impl<'a> MappingsReader<'a> {
     const REMEMBERED: usize = 64;
 
+    pub(super) fn new(chunk: &'a [u8]) -> Self {
+        Self { text: Text::of(chunk), seen: Vec::new() }
+    }
+
     /// `mappings([map(Score, [ev(…), …]), …])`. Tells `observe` of each ev, and of each map's text after its evs.
-    #[inline]
+    #[inline(always)]
     pub(super) fn read(
         &mut self,
-        mut cursor: Cursor<'a>,
+        cursor: &mut Cursor<'a>,
         readings: &mut Readings<'a>,
         mut observe: impl FnMut(&Readings<'a>, Part<'a>),
     ) -> Result<(), Fault> {
         readings.clear();
         self.seen.clear();
-        cursor.list(|map| {
-            let text = map.rest;
-            map.expect(b"map(")?;
-            map.until(b',')?;
-            readings.start_mapping();
-            map.list(|ev| {
-                let candidate = self.recall_or_read(ev, readings)?;
-                readings.choose(candidate);
-                observe(readings, Part::Ev(candidate));
+        cursor.list(
+            #[inline(always)]
+            |map| {
+                let text = map.rest;
+                if map.shaped(MAP_SCORE).is_none() && !map.eat(b"map(-1000,") {
+                    map.expect(b"map(")?;
+                    map.until(b',')?;
+                }
+                readings.start_mapping();
+                map.list(
+                    #[inline(always)]
+                    |ev| {
+                        let candidate = self.recall_or_read(ev, readings)?;
+                        readings.choose(candidate);
+                        observe(readings, Part::Ev(candidate));
+                        Ok(())
+                    },
+                )?;
+                map.expect(b")")?;
+                observe(readings, Part::Map(&text[..text.len() - map.rest.len()]));
                 Ok(())
-            })?;
-            map.expect(b")")?;
-            observe(readings, Part::Map(&text[..text.len() - map.rest.len()]));
-            Ok(())
-        })?;
+            },
+        )?;
         cursor.end()
     }
 
@@ -54,7 +75,7 @@ impl<'a> MappingsReader<'a> {
         {
             return Ok(known);
         }
-        let candidate = read_ev(cursor, readings)?;
+        let candidate = read_ev(cursor, self.text, readings)?;
         if self.seen.len() < Self::REMEMBERED {
             self.seen.push((&text[..text.len() - cursor.rest.len()], candidate));
         }
@@ -69,35 +90,42 @@ pub(super) enum Part<'a> {
 }
 
 /// ev/8 to ev/13.
-fn read_ev<'a>(cursor: &mut Cursor<'a>, readings: &mut Readings<'a>) -> Result<Candidate, Fault> {
-    cursor.expect(b"ev(")?;
-    cursor.eat(b"-");
-    cursor.number()?;
-    cursor.expect(b",")?;
-    let first = cursor.atom()?;
+#[inline(always)]
+fn read_ev<'a>(
+    cursor: &mut Cursor<'a>,
+    text: Text<'a>,
+    readings: &mut Readings<'a>,
+) -> Result<Candidate, Fault> {
+    if cursor.shaped(EV_SCORE).is_none() && !cursor.eat(b"ev(-1000,") {
+        cursor.expect(b"ev(")?;
+        cursor.until(b',')?;
+    }
+    let first = match cursor.shaped(CUI) {
+        Some([_, cui @ .., _]) => cui.into(),
+        None => cursor.aside(Cursor::any_atom)?,
+    };
     cursor.expect(b",")?;
     let second = cursor.atom()?;
     cursor.expect(b",")?;
     let ev = if cursor.rest.starts_with(b"[") {
-        Ev { cui: "".into(), matched: first, name: text(second) }
+        Ev { cui: "".into(), matched: first, name: text.get(second) }
     } else {
-        let name = cursor.atom_text()?;
+        let name = text.get(cursor.atom()?);
         cursor.expect(b",")?;
-        Ev { cui: text(first), matched: second, name }
+        Ev { cui: text.get(first), matched: second, name }
     };
-    cursor.list(|word| word.atom().map(drop))?;
-    cursor.expect(b",")?;
-    cursor.list(|semantic_type| readings.push_type(&semantic_type.atom()?))?;
-    cursor.expect(b",")?;
-    cursor.list(|entry| {
-        entry.expect(b"[[")?;
-        let from = entry.number()?;
-        entry.expect(b",")?;
-        readings.push_match(from, entry.number()?)?;
-        entry.expect(b"],[")?;
-        entry.until(b']')?;
-        entry.until(b']').map(drop)
-    })?;
+    cursor.skip_atoms()?;
+    match cursor.shaped(ONE_TYPE) {
+        Some([_, _, semantic_type @ .., _, _]) => readings.push_type(semantic_type)?,
+        None => cursor.aside(|cursor| read_types(cursor, readings))?,
+    }
+    cursor.list(
+        #[inline(always)]
+        |entry| match entry.shaped(MATCH) {
+            Some(&[_, _, from, _, to, ..]) => readings.push_match((from - b'0').into(), (to - b'0').into()),
+            None => entry.aside(|entry| read_match(entry, readings)),
+        },
+    )?;
     for _is_head_then_is_overmatch in 0..2 {
         if !cursor.eat(b",no") {
             cursor.expect(b",yes")?;
@@ -106,7 +134,10 @@ fn read_ev<'a>(cursor: &mut Cursor<'a>, readings: &mut Readings<'a>) -> Result<C
     if cursor.eat(b",[") {
         cursor.until(b']')?;
         if cursor.eat(b",") {
-            cursor.list(|place| place.position().map(|place| readings.push_place(place)))?;
+            cursor.list(
+                #[inline(always)]
+                |place| place.position().map(|place| readings.push_place(place)),
+            )?;
         }
         while cursor.eat(b",") {
             cursor.number()?;
@@ -114,4 +145,23 @@ fn read_ev<'a>(cursor: &mut Cursor<'a>, readings: &mut Readings<'a>) -> Result<C
     }
     cursor.expect(b")")?;
     readings.end_ev(ev)
+}
+
+#[inline(never)]
+fn read_types(cursor: &mut Cursor<'_>, readings: &mut Readings<'_>) -> Result<(), Fault> {
+    cursor.expect(b",")?;
+    cursor.list(|semantic_type| readings.push_type(&semantic_type.atom()?))?;
+    cursor.expect(b",")
+}
+
+/// `[[From,To],[From,To],Variation]`: the words of the phrase, then those of the concept's string.
+#[inline(never)]
+fn read_match(cursor: &mut Cursor<'_>, readings: &mut Readings<'_>) -> Result<(), Fault> {
+    cursor.expect(b"[[")?;
+    let from = cursor.number()?;
+    cursor.expect(b",")?;
+    readings.push_match(from, cursor.number()?)?;
+    cursor.expect(b"],[")?;
+    cursor.until(b']')?;
+    cursor.until(b']').map(drop)
 }

@@ -19,34 +19,44 @@ pub(super) struct Units<'a> {
 
 impl<'a> Units<'a> {
     /// `phrase(Text, [kind([feature(…), …]), …], …)`.
-    pub(super) fn read(&mut self, mut cursor: Cursor<'a>) -> Result<(), Fault> {
+    #[inline(always)]
+    pub(super) fn read(&mut self, cursor: &mut Cursor<'a>) -> Result<(), Fault> {
         self.kinds.clear();
         self.pieces.clear();
         cursor.atom()?;
         cursor.expect(b",")?;
-        cursor.list(|unit| self.read_unit(unit))?;
-        self.position = read_position_and_end(&mut cursor)?;
+        cursor.list(
+            #[inline(always)]
+            |unit| self.read_unit(unit),
+        )?;
+        self.position = read_position_and_end(cursor)?;
         Ok(())
     }
 
     #[inline(always)]
     fn read_unit(&mut self, unit: &mut Cursor<'a>) -> Result<(), Fault> {
         let (kind, start) = (unit.until(b'(')?, self.pieces.len());
-        unit.list(|feature| {
-            if feature.eat(b"lexmatch(") {
-                feature.list(|entry| entry.atom().map(drop))?;
-            } else if feature.eat(b"inputmatch(") {
-                self.pieces.truncate(start);
-                feature.list(|piece| piece.atom().map(|piece| self.pieces.push(piece)))?;
-            } else if feature.eat(b"tag(") {
-                return feature.until(b')').map(drop);
-            } else if feature.eat(b"tokens(") {
-                self.read_tokens(feature, start)?;
-            } else {
-                return feature.skip_term();
-            }
-            feature.expect(b")")
-        })?;
+        unit.list(
+            #[inline(always)]
+            |feature| {
+                if feature.eat(b"lexmatch(") {
+                    feature.skip_atoms()?;
+                } else if feature.eat(b"inputmatch(") {
+                    self.pieces.truncate(start);
+                    feature.list(
+                        #[inline(always)]
+                        |piece| piece.atom().map(|piece| self.pieces.push(piece)),
+                    )?;
+                } else if feature.eat(b"tag(") {
+                    return feature.until(b')').map(drop);
+                } else if feature.eat(b"tokens(") {
+                    self.read_tokens(feature, start)?;
+                } else {
+                    return feature.aside(Cursor::skip_term);
+                }
+                feature.expect(b")")
+            },
+        )?;
         self.kinds.push((kind, self.pieces.len()));
         unit.expect(b")")
     }
@@ -54,13 +64,20 @@ impl<'a> Units<'a> {
     /// Match maps count tokens, so the tokens replace the pieces from `start` if those hold other words.
     #[inline(always)]
     fn read_tokens(&mut self, cursor: &mut Cursor<'a>, start: usize) -> Result<(), Fault> {
-        let (mut again, mut tokens) = (*cursor, 0);
-        cursor.list(|token| token.atom().map(|_| tokens += 1))?;
         let is_word =
             |piece: &[u8]| piece.iter().any(|byte| byte.is_ascii_alphanumeric() || !byte.is_ascii());
-        if self.pieces[start..].iter().filter(|piece| is_word(piece)).count() != tokens {
+        let (mut again, mut tokens) = (*cursor, 0);
+        cursor.list(
+            #[inline(always)]
+            |token| token.atom().map(|_| tokens += 1),
+        )?;
+        let words = match &self.pieces[start..] {
+            [piece] => usize::from(is_word(piece)),
+            pieces => pieces.iter().filter(|piece| is_word(piece)).count(),
+        };
+        if words != tokens {
             self.pieces.truncate(start);
-            again.list(|token| token.atom().map(|token| self.pieces.push(token)))?;
+            again.list(|token| token.any_atom().map(|token| self.pieces.push(token)))?;
         }
         Ok(())
     }

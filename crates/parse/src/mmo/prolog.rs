@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 
+use crate::ahead::{Ahead, Shape};
 use crate::metamap::{Fault, Position};
 
 /// What a backslash does in a quoted atom. Both writers may double an apostrophe.
@@ -15,7 +16,8 @@ pub(super) enum Quoting {
 
 const MALFORMED: Fault = "a term is malformed or cut short";
 
-/// What is left of a line.
+/// A place in a line. It sees the rest of the chunk, so that no line is searched for its end before it is
+/// read, but only [`end`](Self::end) and [`take_line`](Self::take_line) move past a line feed.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Cursor<'a> {
     pub(super) rest: &'a [u8],
@@ -35,9 +37,33 @@ impl<'a> Cursor<'a> {
     }
 
     /// Expects the `).` that ends the line.
-    #[inline]
-    pub(super) fn end(&self) -> Result<(), Fault> {
-        if self.rest == b")." { Ok(()) } else { Err(MALFORMED) }
+    #[inline(always)]
+    pub(super) fn end(&mut self) -> Result<(), Fault> {
+        self.expect(b").")?;
+        if self.eat(b"\n") || self.take_line().trim_ascii().is_empty() { Ok(()) } else { Err(MALFORMED) }
+    }
+
+    /// Moves past the line feed, and gives what came before it.
+    #[inline(always)]
+    pub(super) fn take_line(&mut self) -> &'a [u8] {
+        let line = self.take(memchr::memchr(b'\n', self.rest).unwrap_or(self.rest.len()));
+        self.eat(b"\n");
+        line
+    }
+
+    /// How far off the first of `needles` is, if it is in this line.
+    #[inline(always)]
+    fn find<const N: usize>(&self, needles: [u8; N]) -> Result<usize, Fault> {
+        let mut at = 0;
+        loop {
+            let ahead = Ahead::of(&self.rest[at..]);
+            let hits = ahead.any_of(needles) | ahead.any_of([b'\n']);
+            if hits != 0 {
+                at += hits.trailing_zeros() as usize;
+                return self.rest.get(at).filter(|&&byte| byte != b'\n').map(|_| at).ok_or(MALFORMED);
+            }
+            at += Ahead::WIDTH;
+        }
     }
 
     #[inline(always)]
@@ -50,7 +76,7 @@ impl<'a> Cursor<'a> {
     /// Takes the bytes before `delimiter`, and moves past it. For fields that cannot quote one.
     #[inline(always)]
     pub(super) fn until(&mut self, delimiter: u8) -> Result<&'a [u8], Fault> {
-        let length = find([delimiter], self.rest).ok_or(MALFORMED)?;
+        let length = self.find([delimiter])?;
         Ok(&self.take(length + 1)[..length])
     }
 
@@ -82,22 +108,81 @@ impl<'a> Cursor<'a> {
     /// `Start/Length`.
     #[inline(always)]
     pub(super) fn position(&mut self) -> Result<Position, Fault> {
-        let start = self.number()?;
+        let start = self.offset()?;
         self.expect(b"/")?;
-        Ok(start..start + self.number()?)
+        Ok(start..start + self.offset()?)
+    }
+
+    /// Like [`number`](Self::number), with no branch on the count of digits, which in offsets is erratic.
+    #[inline(always)]
+    fn offset(&mut self) -> Result<u64, Fault> {
+        const EACH: u64 = u64::from_le_bytes([1; 8]);
+        let values = self.rest.first_chunk().map_or(0, |&bytes| u64::from_le_bytes(bytes) ^ (0x30 * EACH));
+        let digits = ((values.wrapping_add(0x76 * EACH) | values) & (0x80 * EACH)).trailing_zeros() / 8;
+        if !(1..=4).contains(&digits) {
+            return self.number();
+        }
+        self.take(digits as usize);
+        let aligned = (values as u32) << (32 - 8 * digits);
+        let pairs = (aligned * 10 + (aligned >> 8)) & 0x00FF_00FF;
+        Ok(u64::from((pairs & 0xFF) * 100 + (pairs >> 16)))
+    }
+
+    /// Takes the next bytes if they have this shape.
+    ///
+    /// Each search must wait for the one before it. A test for a fixed shape lets the processor run ahead.
+    #[inline(always)]
+    pub(super) fn shaped<const N: usize>(&mut self, shape: Shape<N>) -> Option<&'a [u8; N]> {
+        let (taken, rest) = self.rest.split_first_chunk()?;
+        shape.starts(self.rest).then(|| {
+            self.rest = rest;
+            taken
+        })
+    }
+
+    /// Moves past a list of atoms.
+    #[inline(always)]
+    pub(super) fn skip_atoms(&mut self) -> Result<(), Fault> {
+        let length = self.find(*b"]'")?;
+        if self.rest[0] == b'[' && self.rest[length..].starts_with(b"]") && self.rest[length - 1] != b'[' {
+            self.take(length + 1);
+            return Ok(());
+        }
+        self.aside(|cursor| cursor.list(|item| item.any_atom().map(drop)))
     }
 
     /// An atom or a number that is a whole argument or list item.
     #[inline(always)]
     pub(super) fn atom(&mut self) -> Result<Cow<'a, [u8]>, Fault> {
-        if !self.eat(b"'") {
-            let length = if self.rest.starts_with(b"[]") { Some(2) } else { find(*b",])", self.rest) };
-            return length
-                .filter(|&length| length > 0)
-                .map(|length| self.take(length).into())
-                .ok_or(MALFORMED);
+        // Whether an atom is quoted is as good as random, so both ends are found and one is picked.
+        let ahead = Ahead::of(self.rest);
+        let (quotes, stops) = (ahead.any_of([b'\'']), ahead.any_of(*b",])"));
+        let is_quoted = quotes & 1;
+        let end = std::hint::select_unpredictable(is_quoted == 1, (quotes & !1) << 1, stops).trailing_zeros();
+        let is_plain = ahead.any_of(*b"\\\n[").trailing_zeros() > end && end > 0;
+        if is_plain && stops >> end & 1 == 1 {
+            let atom = self.take(end as usize);
+            return Ok(atom[is_quoted as usize..(end - is_quoted) as usize].into());
         }
-        let length = find(*b"'\\", self.rest).ok_or(MALFORMED)?;
+        self.aside(Self::any_atom)
+    }
+
+    /// Reads something rare through a copy, so that the cursor itself can stay in registers.
+    #[inline(always)]
+    pub(super) fn aside<T>(&mut self, read: impl FnOnce(&mut Self) -> T) -> T {
+        let mut copy = *self;
+        let value = read(&mut copy);
+        self.rest = copy.rest;
+        value
+    }
+
+    #[inline(never)]
+    pub(super) fn any_atom(&mut self) -> Result<Cow<'a, [u8]>, Fault> {
+        if !self.eat(b"'") {
+            let length = if self.rest.starts_with(b"[]") { 2 } else { self.find(*b",])")? };
+            return if length > 0 { Ok(self.take(length).into()) } else { Err(MALFORMED) };
+        }
+        let length = self.find(*b"'\\")?;
         match self.rest[length..] {
             [b'\\', ..] | [_, b'\'', ..] => self.unescape_atom().map(Cow::Owned),
             _ => Ok(self.take(length + 1)[..length].into()),
@@ -115,6 +200,7 @@ impl<'a> Cursor<'a> {
         loop {
             match *self.rest.split_off_first().ok_or(MALFORMED)? {
                 b'\'' if !self.eat(b"'") => return Ok(atom),
+                b'\n' => return Err(MALFORMED),
                 b'\\' if self.quoting == Quoting::Escaped => self.unescape(&mut atom),
                 byte => atom.push(byte),
             }
@@ -162,7 +248,7 @@ impl<'a> Cursor<'a> {
     pub(super) fn skip_term(&mut self) -> Result<(), Fault> {
         let mut depth = 0usize;
         loop {
-            self.take(find(*b",[]()'\"", self.rest).ok_or(MALFORMED)?);
+            self.take(self.find(*b",[]()'\"")?);
             match self.rest[0] {
                 b',' | b']' | b')' if depth == 0 => return Ok(()),
                 b'\'' => drop(self.atom()?),
@@ -177,28 +263,25 @@ impl<'a> Cursor<'a> {
     }
 }
 
-#[inline(always)]
-pub(super) fn into_text(bytes: Cow<'_, [u8]>) -> Cow<'_, str> {
+/// A chunk that has been checked for UTF-8 in one go, which costs less than checking each of its names.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Text<'a>(&'a str);
+
+impl<'a> Text<'a> {
+    pub(super) fn of(chunk: &'a [u8]) -> Self {
+        Self(simdutf8::basic::from_utf8(chunk).unwrap_or_default())
+    }
+
+    #[inline(always)]
+    pub(super) fn get(self, atom: Cow<'a, [u8]>) -> Cow<'a, str> {
+        let start = atom.as_ptr().addr().wrapping_sub(self.0.as_ptr().addr());
+        self.0.get(start..start.wrapping_add(atom.len())).map_or_else(|| into_text(atom), Cow::Borrowed)
+    }
+}
+
+fn into_text(bytes: Cow<'_, [u8]>) -> Cow<'_, str> {
     match bytes {
         Cow::Borrowed(bytes) => sensemill_disk::bytes::text(bytes),
         Cow::Owned(bytes) => String::from_utf8_lossy(&bytes).into_owned().into(),
     }
-}
-
-/// The first of any of `needles`. Fields are a few bytes long, where calling `memchr` costs more than the
-/// search, so this tests sixteen bytes at a time in a form that compiles to vector instructions in place.
-#[inline(always)]
-fn find<const N: usize>(needles: [u8; N], haystack: &[u8]) -> Option<usize> {
-    let mut at = 0;
-    while let Some(lanes) = haystack[at..].first_chunk::<16>() {
-        let lanes = wide::u8x16::new(*lanes);
-        let hits = needles
-            .iter()
-            .fold(0, |hits, &needle| hits | lanes.simd_eq(wide::u8x16::splat(needle)).to_bitmask());
-        if hits != 0 {
-            return Some(at + hits.trailing_zeros() as usize);
-        }
-        at += 16;
-    }
-    haystack[at..].iter().position(|byte| needles.contains(byte)).map(|found| at + found)
 }

@@ -38,8 +38,11 @@ impl Term {
 /// Whether a line starts with `'EOU'.`, and the rest of it. Files joined by hand go on in the same line.
 #[inline]
 pub(super) fn strip_ending(line: &[u8]) -> (bool, &[u8]) {
-    let line = line.trim_ascii_start();
-    line.strip_prefix(b"'EOU'.").map_or((false, line), |rest| (true, rest.trim_ascii_start()))
+    fn unindented(line: &[u8]) -> &[u8] {
+        &line[line.iter().take_while(|byte| matches!(byte, b' ' | b'\t' | b'\r' | b'\x0C')).count()..]
+    }
+    let line = unindented(line);
+    line.strip_prefix(b"'EOU'.").map_or((false, line), |rest| (true, unindented(rest)))
 }
 
 /// `PMID.section.number`.
@@ -79,7 +82,7 @@ impl<'a> UtteranceId<'a> {
 }
 
 /// `args(Command, [name-value, …])`.
-pub(super) fn read_args(mut cursor: Cursor<'_>) -> Result<Options, Fault> {
+pub(super) fn read_args(cursor: &mut Cursor<'_>) -> Result<Options, Fault> {
     let mut options = Options::default();
     cursor.skip_term()?;
     cursor.expect(b",")?;
@@ -93,7 +96,7 @@ pub(super) fn read_args(mut cursor: Cursor<'_>) -> Result<Options, Fault> {
 }
 
 /// `aas([Short*Long*…, …])`, with strings up to 2014 and atoms after.
-pub(super) fn read_short_forms(mut cursor: Cursor<'_>) -> Result<Vec<[Cow<'_, str>; 2]>, Fault> {
+pub(super) fn read_short_forms<'a>(cursor: &mut Cursor<'a>) -> Result<Vec<[Cow<'a, str>; 2]>, Fault> {
     fn form<'a>(cursor: &mut Cursor<'a>) -> Result<Cow<'a, str>, Fault> {
         let form = match cursor.rest.first() {
             Some(b'"' | b'[') => cursor.string()?,
@@ -111,19 +114,19 @@ pub(super) fn read_short_forms(mut cursor: Cursor<'_>) -> Result<Vec<[Cow<'_, st
 }
 
 /// The `,Start/Length,[ReplPos]` that utterances and phrases have from 2008, and the term's end.
-#[inline]
+#[inline(always)]
 pub(super) fn read_position_and_end(cursor: &mut Cursor<'_>) -> Result<Option<Position>, Fault> {
     let position = cursor.eat(b",").then(|| cursor.position()).transpose()?;
-    if cursor.eat(b",[") {
+    if !cursor.eat(b",[]") && cursor.eat(b",[") {
         cursor.until(b']')?;
     }
     cursor.end().map(|()| position)
 }
 
 /// What follows the id in `utterance(Id, "Text", …)`.
-pub(super) fn read_utterance(mut cursor: Cursor<'_>) -> Result<(Cow<'_, str>, Option<u64>), Fault> {
+pub(super) fn read_utterance<'a>(cursor: &mut Cursor<'a>) -> Result<(Cow<'a, str>, Option<u64>), Fault> {
     let mut text = cursor.string()?;
-    let position = read_position_and_end(&mut cursor)?;
+    let position = read_position_and_end(cursor)?;
     // Only the length tells a doubled backslash from two, and a control character from "^I".
     let length = position.as_ref().map_or(usize::MAX, |position| (position.end - position.start) as usize);
     for (written, meant) in
