@@ -101,3 +101,18 @@ def stand_in_mmo(data, tmp_path_factory):
         return folder
 
     return make
+
+
+@pytest.fixture(scope="session")
+def example(sensemill):
+    """One of the crates' example programs, which `cargo test --workspace` builds."""
+    return lambda name: Program(sensemill.path.parent / "examples" / name)
+
+
+@pytest.fixture(scope="session")
+def wordnet(data, tmp_path_factory):
+    """WordNet 3.0 with wordnet_ic beside it, laid out as NLTK's data is."""
+    corpora = tmp_path_factory.mktemp("nltk") / "corpora"
+    corpora.mkdir()
+    subprocess.run(["tar", "-xf", data / "wordnet/wordnet-3.0.tar.zst", "-C", corpora], check=True)
+    return (corpora / "wordnet-3.0").rename(corpora / "wordnet")

@@ -7,6 +7,7 @@ import re
 import xml.etree.ElementTree as ET
 from pathlib import Path
 
+import lxml.etree
 import pubmed_parser
 import pytest
 
@@ -23,11 +24,12 @@ def surviving_citations(paths):
     """The current version of each citation, as a record of JSON Lines."""
     live = {}
     for path in paths:
-        for _, element in ET.iterparse(io.BytesIO(gzip.decompress(path.read_bytes()))):
+        content = io.BytesIO(gzip.decompress(path.read_bytes()))
+        for _, element in lxml.etree.iterparse(content, tag=["MedlineCitation", "DeleteCitation"]):
             if element.tag == "DeleteCitation":
                 for pmid in element:
                     live.pop((int(pmid.text), int(pmid.get("Version"))), None)
-            elif element.tag == "MedlineCitation":
+            else:
                 pmid = element.find("PMID")
                 parts = [
                     element.find("Article/ArticleTitle"),

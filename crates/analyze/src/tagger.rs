@@ -96,13 +96,14 @@ impl<'a> Tagger<'a> {
         let part = commonest.filter(|&part| can_be(part)).unwrap_or_else(|| by_ending(&lower));
         let is_participle = lower.ends_with("ed") || lower.ends_with("ing");
         Role::Open(match (previous, part) {
+            (Role::BeforeNoun | Role::Open(Adjective), Verb | Adjective) if lower.ends_with("ed") => {
+                Adjective
+            }
             (_, Adjective) if is_participle && can_be(Verb) => Verb,
             (Role::BeforeVerb, Noun) if usage[Verb as usize] * 4 >= usage[Noun as usize] && can_be(Verb) => {
                 Verb
             }
-            (Role::BeforeNoun | Role::Open(Adjective), Verb) if can_be(Noun) && !lower.ends_with("ed") => {
-                Noun
-            }
+            (Role::BeforeNoun | Role::Open(Adjective), Verb) if can_be(Noun) => Noun,
             (Role::Open(Noun | Verb) | Role::Function, Verb) if can_be(Noun) && !is_participle => Noun,
             _ => part,
         })

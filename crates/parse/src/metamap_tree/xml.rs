@@ -95,7 +95,8 @@ impl Citation {
             "PhraseLength" => self.phrase()?.phrase_length = Some(number()?),
             "SyntaxType" => self.phrase()?.syntax_units.last_mut()?.syntax_type = word(),
             "InputMatch" => self.phrase()?.syntax_units.last_mut()?.input_match = word(),
-            "Token" => self.phrase()?.syntax_units.last_mut()?.tokens.as_mut()?.push(word()),
+            // Corpora with sense tags put their target word in the place of its token.
+            "Token" | "Target" => self.phrase()?.syntax_units.last_mut()?.tokens.as_mut()?.push(word()),
             "CandidateCUI" => self.candidate()?.cui = word(),
             "CandidateMatched" => self.candidate()?.candidate_matched = text.into(),
             "CandidatePreferred" => self.candidate()?.candidate_preferred = text.into(),
