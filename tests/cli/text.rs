@@ -88,7 +88,7 @@ fn another_linkers_mentions_train_a_model_with_no_vocabulary() {
     sandbox.ok("build train --method types --out model");
     let candidates = json!([{"cui": "illness", "types": ["dsyn"]}, {"cui": "weather", "types": ["npop"]}]);
     let line =
-        |text: &str| json!({"text": text, "mentions": [{"start": 0, "end": 4, "candidates": candidates}]});
+        |text: &str| json!({"text": text, "mentions": [{"start": 0, "end": 4.0, "candidates": candidates}]});
     sandbox.write("test", format!("{}\n{}\n", line("cold and sneezes"), line("cold and icy")));
     let answers = sandbox.json_lines("disambiguate --model model test");
     assert_eq!(answers.iter().map(|answer| &answer["choice"]).collect::<Vec<_>>(), ["illness", "weather"]);

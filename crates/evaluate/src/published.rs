@@ -56,7 +56,7 @@ impl Published {
             };
             let cells = table.columns.iter_mut().zip(&row).enumerate();
             for (_, (column, field)) in
-                cells.filter(|(at, (_, field))| *at != term_column && !["", "-", "NA"].contains(&&***field))
+                cells.filter(|(at, (_, field))| *at != term_column && !is_missing(field))
             {
                 let value = figure(field)
                     .ok_or_else(|| fault(format!("`{field:.40}` is not a figure from 0 to 1")))?;
@@ -78,6 +78,10 @@ fn fields(line: &str, separator: u8) -> Vec<String> {
     let mut reader =
         reader.delimiter(separator).has_headers(false).trim(csv::Trim::All).from_reader(line.as_bytes());
     reader.records().flatten().flat_map(|row| row.iter().map(String::from).collect::<Vec<_>>()).collect()
+}
+
+fn is_missing(field: &str) -> bool {
+    ["", "-", "–", "NA", "n/a", "NaN"].iter().any(|mark| mark.eq_ignore_ascii_case(field))
 }
 
 /// `0.75`, `0,75` or `75%`.

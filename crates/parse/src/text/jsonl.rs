@@ -55,8 +55,10 @@ impl Label {
 #[derive(Debug, Deserialize)]
 pub struct GivenMention {
     /// The offset of its first code point.
+    #[serde(deserialize_with = "offset")]
     pub start: usize,
     /// The offset after its last.
+    #[serde(deserialize_with = "offset")]
     pub end: usize,
     /// What a test set groups it under.
     pub term: Option<String>,
@@ -64,6 +66,13 @@ pub struct GivenMention {
     pub sense: Option<String>,
     #[serde(default)]
     candidates: Vec<GivenCandidate>,
+}
+
+/// R and pandas write whole numbers as `9.0`.
+fn offset<'de, D: serde::Deserializer<'de>>(field: D) -> Result<usize, D::Error> {
+    let number = f64::deserialize(field)?;
+    let whole = (number >= 0.0 && number.fract() == 0.0).then_some(number as usize);
+    whole.ok_or_else(|| serde::de::Error::custom(format_args!("{number} is not an offset")))
 }
 
 #[derive(Debug, Deserialize)]

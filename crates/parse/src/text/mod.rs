@@ -21,8 +21,8 @@ pub use plain::Unit;
 pub(crate) const NEEDS_VOCABULARY: &str = "text has to be mapped to concepts: give --vocabulary a folder of UMLS files, a table of concepts, or the \
      file that `sensemill index` makes of either";
 
-/// A byte of running text becomes about this many bytes of words, spans and senses.
-const EXPANSION: usize = 12;
+/// A byte of running text becomes about this many bytes of words, spans and senses, the mapper's among them.
+const EXPANSION: usize = 24;
 
 /// A mapper for each thread, kept from chunk to chunk and from file to file for the words it remembers.
 #[derive(Debug)]

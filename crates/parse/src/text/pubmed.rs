@@ -29,7 +29,7 @@ impl Reader for PubmedReader {
 
     /// Most of a record is markup, authors and references.
     fn expansion(&self) -> usize {
-        EXPANSION / 3
+        EXPANSION / 6
     }
 
     fn parse(&self, chunk: &Chunk, batch: &mut Batch) -> Result<()> {
