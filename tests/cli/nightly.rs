@@ -105,8 +105,29 @@ fn mistakes_in_a_manifest_are_errors_before_any_model() {
         assert_contains(&sandbox.fails("build"), message);
         assert!(!sandbox.path("model.smm").exists());
     }
-    sandbox.write("list", "951\nnine\n");
-    assert_contains(&sandbox.fails("build in --exclude list"), "list:2: `nine` is not a PMID");
+}
+
+#[test]
+fn an_exclusion_list_is_read_as_it_was_saved_or_refused() {
+    let sandbox = nightly();
+    let lists = [
+        "1001 1002",
+        "# ours\nPMID: 951, PMID: 1001 # both\n",
+        "title,PMID\r\"Cold, 1001\",951.0\rno id,\rPus,962\r",
+        "PMID\tYear\n\t1001\n951\t1002\n962\t1003\n",
+    ];
+    for list in lists {
+        sandbox.write("list", list);
+        assert_eq!(sandbox.json("build --method types --exclude list")["losses"]["excluded"], 2, "{list}");
+    }
+    for (list, cause) in [
+        ("951\nnine\n", "list:2: `nine` is not a PMID"),
+        ("PMID,Year\nn/a,1001\n", "list:2: `n/a` is not a PMID"),
+        ("PMID,Year\n\"1,001\",2020\n", "list:2: `1,001` may be one PMID or several"),
+    ] {
+        sandbox.write("list", list);
+        assert_contains(&sandbox.fails("build --exclude list"), cause);
+    }
 }
 
 #[test]
@@ -119,8 +140,15 @@ fn shards_with_checksums_can_be_counted_in_batches_and_deleted() {
     sandbox.shell("rm in/*.gz; mv later/* in");
     sandbox.ok("count --available");
     sandbox.shell("rm in/*.gz");
+    for seed in [1, 2] {
+        sandbox.write("stray", shard(seed, 1..5));
+        sandbox.ok("build stray --work work");
+    }
     sandbox.ok("build");
     assert!(sandbox.read("model.smm") == expected);
+    sandbox.remove("in/text.out_106.gz.md5");
+    sandbox.ok("build");
+    assert_eq!(sandbox.files("work/citations").len(), 11);
     sandbox.write("in/text.out_95.gz", gzip(shard(7, 1..5)));
     assert_contains(&sandbox.fails("build"), "wrong checksum");
 }

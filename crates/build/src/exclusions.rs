@@ -1,61 +1,90 @@
 //! Lists of PMIDs to leave out.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use roaring::RoaringBitmap;
 use sensemill_core::{Error, Pmid, Result};
 
+const SEPARATORS: [u8; 4] = *b"\t;|,";
+
 /// The PMIDs of all the files.
 ///
 /// A file holds PMIDs apart by line breaks, blanks, commas or semicolons, or is a table with a column
-/// headed PMID. `#` starts a comment, and lines of words before the first PMID are a title.
+/// headed PMID. `#` starts a comment, and lines of words before the first PMID or heading are a title.
 pub(crate) fn read(paths: &[PathBuf]) -> Result<RoaringBitmap> {
     let mut pmids = RoaringBitmap::new();
     for path in paths {
-        pmids |= read_one(path)?;
+        let mut list = List::default();
+        sensemill_disk::input::for_each_line(path, |number, line| {
+            let added = line.to_ascii_lowercase().split('\r').try_for_each(|line| list.add_line(line));
+            added.map_err(|cause| Error::at_line(path, number, cause))
+        })?;
+        if list.has_title && list.column.is_none() && list.pmids.is_empty() {
+            return Err(Error::input(path, "the file holds text but no PMID"));
+        }
+        pmids |= list.pmids;
     }
     Ok(pmids)
 }
 
-fn read_one(path: &Path) -> Result<RoaringBitmap> {
-    let (mut pmids, mut column, mut titles) = (RoaringBitmap::new(), None, 0);
-    sensemill_disk::input::for_each_line(path, |number, line| {
-        let line = line.split('#').next().unwrap_or_default().to_ascii_lowercase();
-        let fields = || line.split([',', ';', '\t', '|']).map(|field| field.trim().trim_matches('"').trim());
-        let words = fields().enumerate().filter(|(at, _)| column.is_none_or(|column| column == *at));
-        let words = words.flat_map(|(_, field)| {
-            field.trim_start_matches("pmid").trim_start_matches([':', '-']).split_whitespace()
-        });
-        let words: Vec<_> = words.collect();
-        if pmids.is_empty()
-            && !words.first().is_some_and(|word| word.starts_with(|c: char| c.is_ascii_digit()))
-        {
-            let heading = fields().position(|field| matches!(field, "pmid" | "pmids" | "pubmed id"));
-            titles += u32::from(heading.is_none() && !words.is_empty());
-            column = heading.filter(|_| fields().count() > 1).or(column);
+#[derive(Default)]
+struct List {
+    pmids: RoaringBitmap,
+    has_title: bool,
+    /// A table's separator, and the place of its PMIDs.
+    column: Option<(u8, usize)>,
+}
+
+impl List {
+    fn add_line(&mut self, line: &str) -> Result<(), String> {
+        if line.trim().is_empty() || line.starts_with('#') {
             return Ok(());
         }
-        if words.len() > 1
-            && words[0].len() <= 3
-            && words[1..].iter().all(|word| word.len() == 3)
-            && !line.contains(' ')
+        if let Some((separator, column)) = self.column {
+            let cells = cells(line, separator);
+            return self.add(cells.get(column).ok_or("the row has no cell under the heading PMID")?);
+        }
+        if self.pmids.is_empty() && !words(line).next().is_some_and(|word| word.starts_with(char::is_numeric))
         {
-            return Err(Error::at_line(
-                path,
-                number,
-                format_args!("`{line}` may be one PMID or several: give one a line"),
-            ));
+            self.column = find_heading(line);
+            self.has_title |= words(line).next().is_some();
+            return Ok(());
+        }
+        self.add(line)
+    }
+
+    fn add(&mut self, text: &str) -> Result<(), String> {
+        let words: Vec<_> = words(text).collect();
+        if let [first, groups @ ..] = &words[..]
+            && first.len() <= 3
+            && !groups.is_empty()
+            && groups.iter().all(|group| group.len() == 3)
+        {
+            return Err(format!("`{text}` may be one PMID or several: give one a line, in digits alone"));
         }
         for word in words {
-            let pmid = Pmid::parse(word)
-                .ok_or_else(|| Error::at_line(path, number, format_args!("`{word}` is not a PMID")))?;
-            pmids.insert(pmid.get());
+            // A data frame writes a column of numbers that has gaps as floats.
+            let pmid = Pmid::parse(word.strip_suffix(".0").unwrap_or(word));
+            self.pmids.insert(pmid.ok_or_else(|| format!("`{word}` is not a PMID"))?.get());
         }
         Ok(())
-    })?;
-    if pmids.is_empty() && titles > 0 {
-        Err(Error::input(path, "the file holds text but no PMID"))
-    } else {
-        Ok(pmids)
     }
+}
+
+fn find_heading(line: &str) -> Option<(u8, usize)> {
+    let separator = SEPARATORS.into_iter().find(|&separator| line.contains(char::from(separator)))?;
+    let is_heading = |cell: &String| matches!(cell.trim(), "pmid" | "pmids" | "pubmed id" | "pubmed_id");
+    Some((separator, cells(line, separator).iter().position(is_heading)?))
+}
+
+fn cells(line: &str, separator: u8) -> Vec<String> {
+    let mut reader = csv::ReaderBuilder::new().delimiter(separator).from_reader(line.as_bytes());
+    reader.headers().into_iter().flatten().map(String::from).collect()
+}
+
+fn words(text: &str) -> impl Iterator<Item = &str> {
+    let text = text.split('#').next().unwrap_or_default();
+    let words = text.split(|c: char| c.is_whitespace() || ",;|\"".contains(c));
+    let words = words.map(|word| word.trim_start_matches("pmid").trim_start_matches([':', '-']));
+    words.filter(|word| !word.is_empty())
 }

@@ -1,9 +1,8 @@
-//! From finished shards to the model and its card, and tidying up after.
+//! From finished shards to the model and its card.
 
-use std::collections::HashSet;
 use std::path::PathBuf;
 
-use sensemill_core::{Error, IoContext, Result};
+use sensemill_core::{IoContext, Result};
 use sensemill_disk::{AtomicFile, read_json, sha256_of};
 use sensemill_merge::Losses;
 use sensemill_model::{Card, CardInput, Method, ModelWriter, Summary};
@@ -20,9 +19,9 @@ use crate::{Build, Outcome, Stage};
 #[derive(Debug, Serialize, Deserialize)]
 pub(crate) struct LastBuild {
     /// Stands for the sources as they were named.
-    sources: String,
+    pub(crate) sources: String,
     /// Each shard's path and hash.
-    shards: Vec<(PathBuf, String)>,
+    pub(crate) shards: Vec<(PathBuf, String)>,
     /// Stands for everything that the model and its card depend on.
     key: String,
     outputs: [Option<Stamp>; 2],
@@ -35,37 +34,6 @@ pub(crate) struct LastBuild {
 impl Build {
     pub(crate) fn last_build(&self) -> Option<LastBuild> {
         read_json(&self.work.0.join("last-build.json")).ok()
-    }
-
-    /// Refuses a list that lacks over a tenth of the last build's shards, under any name.
-    ///
-    /// Other sources that share no path with the last ones are another corpus, not a half-mounted disk.
-    pub(crate) fn check_none_vanished<'a>(
-        &self,
-        shards: &[Shard],
-        hashes: impl Iterator<Item = &'a str>,
-    ) -> Result<()> {
-        let Some(last) = self.last_build().filter(|_| !self.options.allow_missing) else { return Ok(()) };
-        let (paths, hashes): (HashSet<_>, HashSet<_>) =
-            (shards.iter().map(|shard| &shard.path).collect(), hashes.collect());
-        let is_same_corpus =
-            last.sources == self.sources_key()? || last.shards.iter().any(|(path, _)| paths.contains(path));
-        let gone: Vec<_> = last
-            .shards
-            .iter()
-            .filter(|(path, hash)| !paths.contains(path) && !hashes.contains(&**hash))
-            .collect();
-        match gone.first() {
-            Some((example, _)) if is_same_corpus && 10 * gone.len() > last.shards.len() => {
-                Err(Error::refused(format!(
-                    "{} of the last build's {} shards have vanished, such as {}; if that is intended, pass --allow-missing",
-                    gone.len(),
-                    last.shards.len(),
-                    example.display()
-                )))
-            }
-            _ => Ok(()),
-        }
     }
 
     /// The last build, if its model is what these shards would give and is still in place.
@@ -94,17 +62,20 @@ impl Session<'_> {
     /// Brings the model up to date with `finished`, which holds the result of each of `shards`.
     pub(crate) fn finish(&mut self, shards: &[Shard], finished: &[Finished]) -> Result<Outcome> {
         let build = self.build;
-        build.check_none_vanished(shards, finished.iter().map(|shard| &*shard.content.blake3))?;
+        build.check_none_vanished(shards, finished)?;
+        let only_copy = build.only_copy_outside(shards, finished)?;
         let (last, outcome) = match build.current_build(shards, finished) {
             Some(last) => (last, Outcome::Unchanged),
             None => (self.write_model(shards, finished)?, Outcome::Built),
         };
         (self.report.model, self.report.losses) = (Some(last.model), last.losses);
-        let results =
-            finished.iter().flat_map(|shard| [shard.files.citations.clone(), shard.files.counts.clone()]);
-        build.work.clean(
-            &results.chain(shards.iter().map(|shard| build.work.record_file(&shard.path))).collect(),
-        )?;
+        match only_copy {
+            None => build.remove_unused(shards, finished)?,
+            Some(path) => self.observer.message(&format!(
+                "the work folder is not cleaned: it holds all that is left of {}, which --allow-missing drops",
+                path.display()
+            )),
+        }
         if let Some(publish) = build.options.publish.as_ref().filter(|_| !build.options.no_publish) {
             self.meters.enter(Stage::Publish);
             self.report.published = Some(publish.publish(&build.out, build.read_options.vocabulary())?);

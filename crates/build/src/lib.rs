@@ -13,6 +13,7 @@ mod budget;
 mod build;
 mod checksum;
 mod counting;
+mod departures;
 mod estimate;
 mod exclusions;
 mod finishing;

@@ -104,13 +104,13 @@ impl Format {
                 refuse(&format!("XML with the root <{root}> is neither PubMed's nor MetaMap's"))
             }
             _ if memmem::find(head, b"\"AllDocuments\"").is_some() => Ok(Self::MetaMapJson),
-            _ if mmo::recognises(head) => Ok(Self::Mmo),
             _ if head.trim_ascii().contains(&b'\r')
                 && !head.contains(&b'\n')
-                && has_line(starts_a_record) =>
+                && (has_line(starts_a_record) || mmo::recognises(head)) =>
             {
                 refuse("its lines end in CR alone: save it with LF or CRLF")
             }
+            _ if mmo::recognises(head) => Ok(Self::Mmo),
             _ if has_line(jsonl::recognises) => Ok(Self::JsonLines),
             _ if has_line(medline::starts_record) => Ok(Self::Medline),
             _ if has_line(pubtator::starts_record) => {
