@@ -146,12 +146,14 @@ def nights(bench: Bench) -> Figures:
             command = ["build", "--method", method, "--out", f"{folder}/m.smm", "--json", *shards]
             full, idle, revised = bench.run(*command), bench.run(*command), bench.run(*command, *update)
         assert idle.json()["outcome"] == "unchanged" and revised.json()["losses"]["revised"] == 1000
-        model, types = full.json()["model"], method == "types"
+        model = full.json()["model"]
         return {
             "full_seconds": round(full.wall, 2),
             "nothing_new_percent": round(100 * idle.wall / full.wall, 2),
             "one_shard_percent": round(100 * revised.wall / full.wall, 1),
-            **({"model": model} if types else {}),
+            "type_model_bytes_a_pair": round(
+                (model["table_bytes"] - model["name_bytes"]) / model["pairs"], 2
+            ),
         }
 
     return {method: compare(method) for method in ("types", "blend")}

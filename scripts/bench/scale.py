@@ -7,6 +7,7 @@ import shutil
 import subprocess
 import tempfile
 import time
+from collections import Counter
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
@@ -14,13 +15,13 @@ from harness import Bench, Figures, Run, benchmark
 
 MIB = 1 << 20
 SHARD = 28_000  # about as many citations as one of NLM's files holds
-BATCH, BATCHES = 20, 25
+BATCH, BATCHES = 50, 10
 
 
 def outline(report: Figures) -> Figures:
     model = report["model"]
     return {
-        "citations": model["totals"]["citations"],
+        "citations": model["citations"],
         "features": model["features"],
         "pairs": model["pairs"],
         "cpu_seconds": round(report["cpu_seconds"], 1),
@@ -56,7 +57,7 @@ def spilling(bench: Bench) -> Figures:
 
 
 def million(bench: Bench) -> list[Path]:
-    return bench.generated("million", bench.mmo(2005), shards=50, citations=SHARD, zstd=True)
+    return bench.generated("million", bench.mmo(2005), shards=BATCH, citations=SHARD, zstd=True)
 
 
 @benchmark
@@ -149,10 +150,10 @@ def medline(bench: Bench) -> Figures:
 
     (folder / "model.smm").unlink(missing_ok=True)
     report = watched([bench.binary, "build", "--manifest", folder / "manifest.toml"], 1, look)
-    totals, truths = dict(report["model"]["totals"]), [batch["totals"] for batch in batches]
-    for name, count in totals.pop("unambiguous_by_type").items():
-        assert count == sum(truth["unambiguous_by_type"].get(name, 0) for truth in truths), name
-    assert totals == {name: sum(truth[name] for truth in truths) for name in totals}
+    model, truths = report["model"], [batch["totals"] for batch in batches]
+    by_type = sum((Counter(truth.pop("unambiguous_by_type")) for truth in truths), Counter[str]())
+    assert model.pop("unambiguous_by_type") == by_type
+    assert all(model[name] == sum(truth[name] for truth in truths) for name in truths[0])
     return {
         "counting": {
             key: round(sum(batch[key] for batch in batches)) for key in ("cpu", "wall", "generator_cpu")
@@ -162,6 +163,6 @@ def medline(bench: Bench) -> Figures:
         "peak_disk_mib": round(max(disk) / MIB),
         "work_folder_mib": round(size_of(folder / "model.smm.work") / MIB),
         "model_mib": round((folder / "model.smm").stat().st_size / MIB),
-        "model": report["model"],
+        "model": model,
         **bench.generate(bench.mmo(2005), shards=BATCH * BATCHES, citations=SHARD).json(),
     }

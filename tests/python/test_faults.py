@@ -94,6 +94,6 @@ def test_a_build_spills_to_stay_within_its_memory_and_open_files(
         "build", "in", "--memory", "64MiB", "--out", "tight.smm", prefix=limits, cwd=tmp_path
     )
     assert report["bytes_spilt"] > 0 and report["peak_memory_bytes"] < 64 << 20
-    assert report["model"]["totals"] == truth["totals"]
+    assert {key: report["model"][key] for key in truth["totals"]} == truth["totals"]
     sensemill("build", "in", "--memory", "4GiB", "--threads", 8, "--out", "roomy.smm", cwd=tmp_path)
     assert (tmp_path / "tight.smm").read_bytes() == (tmp_path / "roomy.smm").read_bytes()

@@ -129,7 +129,9 @@ impl Template {
             // `'C0000000',word,` or `'C0000000','Word',` starts an ev that matched the word alone.
             let quote = usize::from(bytes[place.start - 1] == b'\'');
             let cui = place.start.saturating_sub(quote + 9);
-            if bytes[..cui].ends_with(b",'C") && bytes[place.end + quote] == b',' {
+            let follows_cui =
+                bytes[..cui].ends_with(b",'C") && bytes[cui..][..7].iter().all(u8::is_ascii_digit);
+            if follows_cui && bytes[place.end + quote] == b',' {
                 let types = memmem::find(&bytes[cui..], b"],[").map_or(&[][..], |at| &bytes[cui + at + 3..]);
                 let (types, next) =
                     (types.split(|&byte| byte == b']').next().unwrap_or_default(), classes.len() as u64);

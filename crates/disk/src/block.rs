@@ -28,7 +28,8 @@ impl Block {
     }
 
     pub(crate) fn check(&self, bytes: Option<&[u8]>, path: &Path) -> Result<()> {
-        match bytes.is_some_and(|bytes| xxh3_64(bytes) == self.checksum) {
+        // A fuzzer cannot forge a checksum, and would never reach the readers behind it.
+        match bytes.is_some_and(|bytes| cfg!(fuzzing) || xxh3_64(bytes) == self.checksum) {
             true => Ok(()),
             false => Err(Error::damaged(
                 path,

@@ -1,0 +1,53 @@
+//! What the fuzz targets share. Any error is a fine outcome; a panic, a hang or a huge allocation is not.
+
+use std::path::Path;
+use std::sync::{Arc, LazyLock};
+
+use sensemill_disambiguate::{Disambiguator, Document, Method, Model, Options, Result, Vocabulary};
+use sensemill_parse::{Batch, Chunk, ReadOptions, Source};
+
+pub const EXAMPLES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../examples");
+/// Where `run` builds a model and a work folder from the examples.
+pub const BUILT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/target/built");
+
+pub static VOCABULARY: LazyLock<Vocabulary> =
+    LazyLock::new(|| Vocabulary::open(&Path::new(EXAMPLES).join("concepts.csv")).unwrap());
+pub static MODEL: LazyLock<Arc<Model>> =
+    LazyLock::new(|| Model::open(&Path::new(BUILT).join("model.smm")).unwrap().into());
+pub static METHODS: LazyLock<[Disambiguator; 2]> = LazyLock::new(|| methods(&MODEL, &VOCABULARY).unwrap());
+
+pub fn methods(model: &Arc<Model>, vocabulary: &Vocabulary) -> Result<[Disambiguator; 2]> {
+    let (model, vocabulary) = (Some(model.clone()), Some(vocabulary.clone()));
+    let options = Options { model, vocabulary, explain: true, ..Options::default() };
+    let with = |method| Disambiguator::new(Options { method: Some(method), ..options.clone() });
+    Ok([with(Method::Types)?, with(Method::Blend)?])
+}
+
+pub fn answer(methods: &[Disambiguator], document: &Document) -> Result<()> {
+    methods.iter().try_for_each(|method| method.session().answer(document).map(drop))
+}
+
+/// Calls `each` with every chunk of an input in any format, and its records.
+pub fn read(
+    bytes: &[u8],
+    options: &ReadOptions,
+    mut each: impl FnMut(&Chunk, &Batch) -> Result<()>,
+) -> Result<()> {
+    let (mut source, mut chunk) = (Source::new("input.txt".as_ref(), bytes, options)?, Chunk::default());
+    let mut batch = Batch::default();
+    batch.mappings.get_or_insert_default();
+    while source.next_chunk(&mut chunk)? {
+        chunk.parse(&mut batch)?;
+        each(&chunk, &batch)?;
+    }
+    Ok(())
+}
+
+/// Maps and answers the example note.
+pub fn answer_note(model: &Arc<Model>, vocabulary: &Vocabulary) -> Result<()> {
+    let (methods, options) =
+        (methods(model, vocabulary)?, ReadOptions::within(Some(vocabulary.clone()), 1 << 16));
+    read(include_bytes!("../../examples/note.txt"), &options, |_, batch| {
+        batch.documents().iter().try_for_each(|document| answer(&methods, document))
+    })
+}
