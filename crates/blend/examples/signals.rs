@@ -33,10 +33,10 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
             let given = span.mention.and_then(|at| record.mentions.as_ref()?.get(at as usize));
             let Some(given) = given else { continue };
             let answer = document.senses(span).position(|sense| Some(sense.cui) == given.sense.as_deref());
-            let (scales, evidence) = (scorer.scales(&document, span), scorer.evidence(&document, span)?);
+            let (weights, evidence) = (scorer.weights(&document, span), scorer.evidence(&document, span)?);
             let values: Vec<_> = evidence.iter().map(|one| Signal::ALL.map(|signal| one[signal])).collect();
             let parts: Vec<_> =
-                evidence.iter().map(|one| Signal::ALL.map(|signal| one.part(signal, scales))).collect();
+                evidence.iter().map(|one| Signal::ALL.map(|signal| one.part(signal, weights))).collect();
             let described = evidence.first().map(|one| one.described);
             let case = json!({"term": given.term, "answer": answer, "described": described, "values": values, "parts": parts});
             writeln!(out, "{case}")?;

@@ -4,12 +4,14 @@
 //! With the long form hidden, they are what a reader of clinical text meets, and the weights are fitted to them.
 
 use sensemill_core::{Document, Result, SemanticType, Sense, Span, stable_hash};
-use sensemill_profile::{Citations, PerThread, hash_limit};
+use sensemill_count::StoredCitation;
+use sensemill_merge::Corpus;
+use sensemill_profile::hash_limit;
 use sensemill_vocabulary::Vocabulary;
 
-use crate::fit::{Case, fit};
+use crate::fit::Case;
 use crate::scorer::is_written_short;
-use crate::{Blend, Scales, Scorer, names};
+use crate::{Blend, Scorer, names};
 
 /// A smaller corpus has no citation to spare.
 const SMALLEST_CORPUS: u64 = 5_000;
@@ -20,7 +22,7 @@ const MOST_CANDIDATES: usize = 16;
 
 /// The citations that the weights are fitted on.
 pub struct HeldOut<'a> {
-    citations: &'a dyn Citations,
+    corpus: &'a Corpus,
     limit: Option<u64>,
     vocabulary: Option<&'a Vocabulary>,
 }
@@ -36,34 +38,41 @@ struct Riddle<'d> {
 }
 
 impl<'a> HeldOut<'a> {
-    pub fn new(citations: &'a dyn Citations, vocabulary: Option<&'a Vocabulary>) -> Self {
-        let all = citations.count();
+    pub fn new(corpus: &'a Corpus, vocabulary: Option<&'a Vocabulary>) -> Self {
+        let all = corpus.survivors();
         let limit = (all >= SMALLEST_CORPUS).then(|| hash_limit(CONSIDERED.min(all / 16), all));
-        Self { citations, limit, vocabulary }
+        Self { corpus, limit, vocabulary }
     }
 
-    pub fn holds(&self, hash: u64, citation: &Document) -> Result<bool> {
-        Ok(self.limit.is_some_and(|limit| hash <= limit) && !self.riddles(citation)?.is_empty())
+    pub fn holds(&self, citation: &mut StoredCitation<'_>) -> Result<bool> {
+        Ok(self.limit.is_some_and(|limit| citation.hash <= limit)
+            && !self.riddles(citation.document()?)?.is_empty())
     }
 
-    /// The scales that suit a model which has not seen these citations.
-    pub fn fit(&self, blend: &Blend) -> Result<Scales> {
-        let Some(limit) = self.limit else { return Ok(Scales::NONE) };
-        let workers = PerThread::new(|_| Ok((Scorer::new(blend, self.vocabulary), Vec::new())))?;
-        self.citations.scan(limit, &|hash, citation| {
-            let (scorer, cases) = &mut *workers.get();
-            for (number, riddle) in self.riddles(citation)?.iter().enumerate() {
-                scorer.read_without(citation, riddle.long_form);
-                let senses = riddle.candidates.iter().map(|(cui, name, types)| Sense { cui, name, types });
-                let evidence = scorer.evidence_for(citation, riddle.span, senses)?.to_vec();
-                let concept = stable_hash(riddle.candidates[riddle.answer].0.as_bytes());
-                cases.push(((hash, number), Case { evidence, answer: riddle.answer, concept }));
-            }
-            Ok(())
-        })?;
-        let mut cases: Vec<_> = workers.into_values().flat_map(|(_, cases)| cases).collect();
+    /// What a model that has not seen these citations makes of them, in an order that depends only on them.
+    pub fn cases(&self, open: impl FnOnce() -> Result<Blend>) -> Result<Vec<Case>> {
+        let Some(limit) = self.limit else { return Ok(Vec::new()) };
+        let blend = open()?;
+        let start = || Ok((Scorer::new(&blend, self.vocabulary), Vec::new()));
+        let workers = self.corpus.scan(
+            |hash| hash <= limit,
+            start,
+            |(scorer, cases), citation| {
+                let (hash, citation) = (citation.hash, citation.document()?);
+                for (number, riddle) in self.riddles(citation)?.iter().enumerate() {
+                    scorer.read_without(citation, riddle.long_form);
+                    let senses =
+                        riddle.candidates.iter().map(|(cui, name, types)| Sense { cui, name, types });
+                    let evidence = scorer.evidence_for(citation, riddle.span, senses)?.to_vec();
+                    let concept = stable_hash(riddle.candidates[riddle.answer].0.as_bytes());
+                    cases.push(((hash, number), Case { evidence, answer: riddle.answer, concept }));
+                }
+                Ok(())
+            },
+        )?;
+        let mut cases: Vec<_> = workers.into_iter().flat_map(|(_, cases)| cases).collect();
         cases.sort_unstable_by_key(|(order, _)| *order);
-        Ok(fit(&cases.into_iter().map(|(_, case)| case).collect::<Vec<_>>()))
+        Ok(cases.into_iter().map(|(_, case)| case).collect())
     }
 
     /// The short forms that have several senses, of which the citation spells out exactly one.

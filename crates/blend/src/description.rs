@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use hashbrown::HashMap;
 use sensemill_core::{Result, Sense, stable_hash};
-use sensemill_profile::{Entry, Passage, Profile, Sums, is_short_form};
+use sensemill_profile::{Entry, Profile, Sums, Token, TopicSums, WordId, WordReader};
 use sensemill_vocabulary::{Concept, Relation, Vocabulary};
 
 use crate::scorer::sense_key;
@@ -39,6 +39,10 @@ pub struct Description<'a> {
     pub topics: Box<[Entry]>,
     /// The [keys](names::key) of its names, sorted, each with whether it is a short form.
     names: Box<[(u64, bool)]>,
+    /// The words of those names, sorted.
+    pub name_words: Box<[WordId]>,
+    /// See [`Signal::Unlisted`](crate::Signal::Unlisted).
+    pub is_unlisted: bool,
     pub concept: Option<Concept<'a>>,
 }
 
@@ -57,68 +61,103 @@ pub struct Describer<'a> {
     vocabulary: Option<&'a Vocabulary>,
     known: HashMap<u64, Arc<Description<'a>>>,
     known_bytes: usize,
-    passage: Passage,
+    pub reader: WordReader<'a>,
+    tokens: Vec<Token>,
     part: Sums,
     whole: Sums,
+    topics: TopicSums,
     vector: Vec<Entry>,
 }
 
 impl<'a> Describer<'a> {
     pub fn new(blend: &'a Blend, vocabulary: Option<&'a Vocabulary>) -> Self {
-        let (known, passage, part, whole, vector) = Default::default();
-        Self { blend, vocabulary, known, known_bytes: 0, passage, part, whole, vector }
+        let (known, tokens, part, whole, topics, vector) = Default::default();
+        let reader = WordReader::new(&blend.profiles.lexicon, &blend.normaliser);
+        Self { blend, vocabulary, known, known_bytes: 0, reader, tokens, part, whole, topics, vector }
     }
 
-    pub fn describe(&mut self, sense: Sense<'_>) -> Result<Arc<Description<'a>>> {
-        let key = sense_key(sense);
-        if let Some(description) = self.known.get(&key) {
+    /// Describes a sense of the term that is written so. The term matters only if the CUI is unknown.
+    pub fn describe(&mut self, sense: Sense<'_>, term: &str) -> Result<Arc<Description<'a>>> {
+        let (key, with_term) = (sense_key(sense), || sense_key(sense) ^ stable_hash(term.as_bytes()));
+        if let Some(description) = self.known.get(&key).or_else(|| self.known.get(&with_term())) {
             return Ok(description.clone());
         }
         if self.known_bytes > CACHE_BYTES {
             self.known.clear();
             self.known_bytes = 0;
         }
-        let description = Arc::new(self.compose(sense)?);
-        let Description { words, topics, names, .. } = &*description;
-        self.known_bytes +=
-            size_of::<Description>() + size_of_val(&**words) + size_of_val(&**topics) + size_of_val(&**names);
-        self.known.insert(key, description.clone());
-        Ok(description)
+        let (profile, concept) = (self.blend.profiles.concept(sense.cui)?, self.concept(sense.cui)?);
+        let (key, description) = match (profile, concept, self.vocabulary) {
+            (None, None, Some(vocabulary)) => (with_term(), self.compose_stranger(sense, term, vocabulary)?),
+            _ => (key, self.compose(sense, None, profile, concept)?),
+        };
+        let Description { words, topics, names, name_words, .. } = &description;
+        let lists = [
+            size_of_val(&**words),
+            size_of_val(&**topics),
+            size_of_val(&**names),
+            size_of_val(&**name_words),
+        ];
+        self.known_bytes += size_of::<Description>() + lists.iter().sum::<usize>();
+        Ok(self.known.entry(key).or_insert(Arc::new(description)).clone())
     }
 
-    fn compose(&mut self, sense: Sense<'_>) -> Result<Description<'a>> {
-        let profiles = &self.blend.profiles;
-        let (mut profile, mut concept) = (profiles.concept(sense.cui)?, self.concept(sense.cui)?);
-        if let (None, None, Some(vocabulary)) = (profile, concept, self.vocabulary) {
-            concept = namesake(sense, vocabulary)?;
-            profile = concept.map(|concept| profiles.concept(concept.cui)).transpose()?.flatten();
-        }
-        let profile = profile.unwrap_or_default();
+    /// CUIs are retired and merged from one release of the UMLS to the next, and other linkers have their
+    /// own. Such a sense is taken for the one concept of its type that has its name, or else the term.
+    fn compose_stranger(
+        &mut self,
+        sense: Sense<'_>,
+        term: &str,
+        vocabulary: &'a Vocabulary,
+    ) -> Result<Description<'a>> {
+        let shares_a_type = |concept: &Concept<'_>| concept.types().any(|one| sense.types.contains(&one));
+        let mut namesakes = names::concepts_called(sense.name, vocabulary)?;
+        namesakes.retain(|concept| sense.types.is_empty() || shares_a_type(concept));
+        let listed = names::concepts_called(term, vocabulary)?;
+        let of_its_type: Vec<_> = listed.iter().copied().filter(shares_a_type).collect();
+        let concept = match (&namesakes[..], &of_its_type[..]) {
+            (&[concept], _) | (_, &[concept]) => Some(concept),
+            _ => None,
+        };
+        // The term's only listed sense was learnt from all of the term's uses, whatever they meant.
+        let is_learnt_well = |concept: &Concept<'_>| !matches!(listed[..], [only] if only.cui == concept.cui);
+        let profile = concept.filter(is_learnt_well).map(|concept| self.blend.profiles.concept(concept.cui));
+        let description = self.compose(sense, Some(term), profile.transpose()?.flatten(), concept)?;
+        Ok(Description { is_unlisted: of_its_type.is_empty(), ..description })
+    }
 
+    fn compose(
+        &mut self,
+        sense: Sense<'_>,
+        another_name: Option<&str>,
+        profile: Option<Profile<'a>>,
+        concept: Option<Concept<'a>>,
+    ) -> Result<Description<'a>> {
         let mut keys = Vec::new();
-        for name in names_of(sense, concept) {
-            let tokens = self.passage.read_text(name, &profiles.lexicon, &self.blend.normaliser);
-            let is_short = tokens.len() == 1 && is_short_form(name);
-            keys.push((names::key(tokens), is_short));
-            tokens
-                .iter()
-                .filter(|token| token.is_content && !is_short)
-                .for_each(|token| self.part.add(token.id, 1));
+        self.tokens.clear();
+        for name in names_of(sense, concept).chain(another_name) {
+            let start = self.tokens.len();
+            self.tokens.extend(self.reader.tokens(name));
+            let is_short = matches!(self.tokens[start..], [only] if only.is_short);
+            keys.push((names::key(&self.tokens[start..]), is_short));
+            self.tokens.truncate(self.tokens.len() - usize::from(is_short));
         }
-        keys.sort_unstable();
-        keys.dedup();
+        let name_words = self.tokens.iter().filter(|token| token.is_content).map(|token| token.id).collect();
         self.add_part(10);
         if let Some(concept) = concept {
-            concept.definitions().take(DEFINITIONS).for_each(|definition| self.count_words(definition));
+            for definition in concept.definitions().take(DEFINITIONS) {
+                self.tokens.extend(self.reader.tokens(definition));
+            }
             self.add_part(10);
             self.add_relatives(concept, [Relation::Parent, Relation::Broader])?;
             self.add_relatives(concept, [Relation::Child, Relation::Narrower])?;
         }
         self.whole.take_best(WORDS, |_, sum| sum as f32, &mut self.vector);
         let words: Box<[Entry]> = self.vector[..].into();
-        profiles.topics.project(&words, &mut self.whole);
-        self.whole.take_best(TOPICS, |_, sum| sum as f32, &mut self.vector);
+        self.topics.set(&words, &self.blend.profiles.topics);
+        self.topics.best(TOPICS, &mut self.vector);
 
+        let profile = profile.unwrap_or_default();
         let trust = profile.citations as f32 / (profile.citations as f32 + HALF_TRUST);
         let is_defined = concept.is_some_and(|concept| concept.definitions().next().is_some());
         Ok(Description {
@@ -128,7 +167,9 @@ impl<'a> Describer<'a> {
             described: trust + if is_defined { (1.0 - trust) * DEFINITION_WORTH } else { 0.0 },
             words,
             topics: self.vector[..].into(),
-            names: keys.into(),
+            names: distinct(keys),
+            name_words: distinct(name_words),
+            is_unlisted: false,
             concept,
         })
     }
@@ -140,23 +181,25 @@ impl<'a> Describer<'a> {
     fn add_relatives(&mut self, concept: Concept<'a>, kinds: [Relation; 2]) -> Result<()> {
         for (_, cui) in concept.related().filter(|(kind, _)| kinds.contains(kind)).take(RELATIVES) {
             if let Some(relative) = self.concept(cui)? {
-                self.count_words(relative.name);
+                self.tokens.extend(self.reader.tokens(relative.name));
             }
         }
         self.add_part(3);
         Ok(())
     }
 
-    fn count_words(&mut self, text: &str) {
-        let tokens = self.passage.read_text(text, &self.blend.profiles.lexicon, &self.blend.normaliser);
-        tokens.iter().filter(|token| token.is_content).for_each(|token| self.part.add(token.id, 1));
-    }
-
-    /// Adds the words counted since the last part, with this weight however many they are.
+    /// Adds the words read since the last part, with this weight however many they are.
     fn add_part(&mut self, weight: u32) {
-        self.blend.profiles.lexicon.take_bag(&mut self.part, WORDS, &mut self.vector);
+        self.blend.profiles.lexicon.bag(&self.tokens, &mut self.part, WORDS, &mut self.vector);
         self.whole.add_vector(&self.vector, weight);
+        self.tokens.clear();
     }
+}
+
+fn distinct<T: Ord>(mut items: Vec<T>) -> Box<[T]> {
+    items.sort_unstable();
+    items.dedup();
+    items.into()
 }
 
 /// The name that the input gave, and those in the vocabulary.
@@ -164,17 +207,4 @@ pub fn names_of<'n>(sense: Sense<'n>, concept: Option<Concept<'n>>) -> impl Iter
     let others =
         concept.into_iter().flat_map(|concept| concept.names()).filter(move |name| *name != sense.name);
     [sense.name].into_iter().chain(others).take(NAMES)
-}
-
-/// The one concept that has a sense's name and one of its types. CUIs are retired and merged from one
-/// release of the UMLS to the next, and names mostly stay.
-fn namesake<'v>(sense: Sense<'_>, vocabulary: &'v Vocabulary) -> Result<Option<Concept<'v>>> {
-    let mut found: Option<Concept<'v>> = None;
-    for concept in names::concepts_called(sense.name, vocabulary)? {
-        let shares_a_type = sense.types.is_empty() || concept.types().any(|one| sense.types.contains(&one));
-        if shares_a_type && found.replace(concept).is_some() {
-            return Ok(None);
-        }
-    }
-    Ok(found)
 }

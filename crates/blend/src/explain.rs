@@ -1,7 +1,7 @@
 //! Saying why the best sense beat the runner-up, in words that a reader can check against the text.
 
 use sensemill_core::{Document, Result, Sense, Span};
-use sensemill_profile::{Cue, Entry, Sums, WordId};
+use sensemill_profile::{Cue, Entry, Spread, TopicSums, WordId, id_of};
 
 use crate::description::Description;
 use crate::scorer::ends;
@@ -28,6 +28,7 @@ enum Kind {
     LongForm,
     Capitals,
     Named,
+    Unqualified,
     Words,
     Neighbours,
     Definition,
@@ -42,14 +43,15 @@ impl Kind {
             Signal::LongForm => Self::LongForm,
             Signal::WrongCase => Self::Capitals,
             Signal::Named => Self::Named,
+            Signal::Unqualified => Self::Unqualified,
             Signal::ProfileWords => Self::Words,
             Signal::Neighbours => Self::Neighbours,
             Signal::DefinitionWords | Signal::DefinitionNearby => Self::Definition,
             Signal::ProfileTopics | Signal::DefinitionTopics | Signal::UnseenTopics | Signal::Unseen => {
                 Self::Subject
             }
-            Signal::Windows | Signal::DocumentTypes | Signal::Window | Signal::Adjacent => Self::Types,
-            Signal::Usage | Signal::Stem | Signal::Familiarity | Signal::UsualTopics | Signal::Uses => {
+            Signal::Windows | Signal::DocumentTypes | Signal::Adjacent => Self::Types,
+            Signal::Unlisted | Signal::Stem | Signal::Familiarity | Signal::UsualTopics | Signal::Uses => {
                 Self::Usage
             }
         }
@@ -59,13 +61,13 @@ impl Kind {
 impl Scorer<'_> {
     /// Splits the log-odds of a span's best sense against the next into reasons, strongest first.
     pub fn explain(&mut self, document: &Document, span: &Span) -> Result<Vec<Reason>> {
-        let (scales, evidence) = (self.scales(document, span), self.evidence(document, span)?);
+        let (weights, evidence) = (self.weights(document, span), self.evidence(document, span)?);
         let mut ranked: Vec<_> = (0..evidence.len()).collect();
-        ranked.sort_by(|&a, &b| evidence[b].score(scales).total_cmp(&evidence[a].score(scales)));
+        ranked.sort_by(|&a, &b| evidence[b].score(weights).total_cmp(&evidence[a].score(weights)));
         let [best, next, ..] = ranked[..] else { return Ok(Vec::new()) };
         let mut leads: Vec<(Kind, f32)> = Vec::new();
         for signal in Signal::ALL {
-            let lead = evidence[best].part(signal, scales) - evidence[next].part(signal, scales);
+            let lead = evidence[best].part(signal, weights) - evidence[next].part(signal, weights);
             match leads.iter_mut().find(|(kind, _)| *kind == Kind::of(signal)) {
                 Some((_, sum)) => *sum += lead,
                 None => leads.push((Kind::of(signal), lead)),
@@ -107,22 +109,21 @@ impl<'c> Contest<'c> {
             }
             Kind::Capitals => format!("the other sense is not written \"{term}\", but in other capitals"),
             Kind::Named => format!("the text also says \"{}\"", self.other_name().unwrap_or_default()),
-            Kind::Words => {
-                let leads =
-                    self.leads(|sense| sense.profile.words, |vector| around.shared_words(vector).collect());
-                self.list("words that go with this sense in the literature", leads)
+            Kind::Unqualified => {
+                format!("the text has no word that would make \"{term}\" mean {}", self.senses[1].name)
             }
-            Kind::Neighbours => {
-                let shared = |vector: &[Entry]| around.neighbours.sums.products(vector).collect();
-                self.list(
-                    "words that are found next to this sense",
-                    self.leads(|sense| sense.profile.neighbours, shared),
-                )
-            }
-            Kind::Definition => {
-                let leads = self.leads(|sense| &sense.words, |vector| around.shared_words(vector).collect());
-                self.list("words from this sense's names, definition or relatives", leads)
-            }
+            Kind::Words => self.list(
+                "words that go with this sense in the literature",
+                self.leads(&around.words, |sense| sense.profile.words),
+            ),
+            Kind::Neighbours => self.list(
+                "words that are found next to this sense",
+                self.leads(&around.neighbours, |sense| sense.profile.neighbours),
+            ),
+            Kind::Definition => self.list(
+                "words from this sense's names, definition or relatives",
+                self.leads(&around.words, |sense| &sense.words),
+            ),
             Kind::Subject => self.list("the subject of the text", self.subject_leads()),
             Kind::Types => {
                 let types: Vec<_> = self.senses[0].types.iter().map(|one| one.name()).collect();
@@ -156,26 +157,25 @@ impl<'c> Contest<'c> {
     /// How much more each word that the text shares with the favoured sense gives it than the other.
     fn leads(
         &self,
+        text: &Spread,
         vector: impl Fn(&'c Description<'c>) -> &'c [Entry],
-        shared: impl Fn(&[Entry]) -> Vec<(WordId, u64)>,
     ) -> Vec<(WordId, f32)> {
-        let [ours, theirs] = self.described.map(|sense| shared(vector(sense)));
+        let [ours, theirs] = self.described.map(|sense| text.products(vector(sense)).collect::<Vec<_>>());
         let rival = |word| theirs.iter().find(|(other, _)| *other == word).map_or(0, |(_, part)| *part);
         ours.into_iter().map(|(word, part)| (word, part.saturating_sub(rival(word)) as f32)).collect()
     }
 
     fn subject_leads(&self) -> Vec<(WordId, f32)> {
-        let [ours, theirs] = self.described.map(|sense| {
-            let (mut topics, trust) = (Sums::default(), (sense.trust * 100.0) as u32);
-            topics.add_vector(sense.profile.topics, trust);
-            topics.add_vector(&sense.topics, 100 - trust);
-            topics
-        });
-        let lead = |(word, weight)| {
-            let (topics, times) = self.scorer.blend.profiles.topics.of_word(word, weight);
-            (word, times as f32 * (ours.dot(topics) as f32 - theirs.dot(topics) as f32))
+        let (around, mut topics) = (&self.scorer.surroundings, TopicSums::default());
+        let lead = |word: &Entry| {
+            topics.set(&[*word], &self.scorer.blend.profiles.topics);
+            let [ours, theirs] =
+                self.described.map(|Description { profile, topics: described, trust, .. }| {
+                    trust * topics.dot(profile.topics) + (1.0 - trust) * topics.dot(described)
+                });
+            (id_of(word), ours - theirs)
         };
-        self.scorer.surroundings.other_words().map(lead).collect()
+        around.words.entries().iter().filter(|word| around.has(id_of(word))).map(lead).collect()
     }
 
     fn type_leads(&self) -> Vec<(WordId, f32)> {
@@ -185,7 +185,7 @@ impl<'c> Contest<'c> {
                 self.senses.map(|sense| blend.best_type(sense, |code| blend.cue(cue, word, code)));
             (word, ours - theirs)
         };
-        let [before, after] = self.scorer.passage.context(first, last).adjacent;
+        let [before, after] = self.scorer.passage.adjacent(first, last);
         let windows = self.scorer.surroundings.contexts.iter().flat_map(|context| context.window);
         windows
             .map(|word| lead(Cue::Window, word))

@@ -3,7 +3,7 @@
 
 use hashbrown::HashMap;
 
-use crate::{Evidence, Scales, Signal};
+use crate::{Evidence, Signal, Weights};
 
 const SWEEPS: usize = 8;
 /// How strongly the scale that all signals share is drawn to 1, which decides when the cases are few.
@@ -27,9 +27,9 @@ struct Direction {
     moved: f64,
 }
 
-/// The scales under which the answers are likeliest. Every answer weighs the same however often it comes
+/// The starting weights, times the scales under which the answers are likeliest. Every answer weighs the same however often it comes
 /// up, so that the fit does not learn to favour common concepts.
-pub fn fit(cases: &[Case]) -> Scales {
+pub fn fit(cases: &[Case]) -> Weights {
     let mut repeats = HashMap::<u64, f64>::new();
     cases.iter().for_each(|case| *repeats.entry(case.concept).or_default() += 1.0);
     let fitted = Signal::ALL.into_iter().filter(|signal| signal.is_fitted());
@@ -40,13 +40,15 @@ pub fn fit(cases: &[Case]) -> Scales {
         moved: 0.0,
     }));
 
-    let (mut scales, mut probabilities) = ([1.0; Signal::ALL.len()], Vec::new());
+    let (mut scales, mut probabilities) = ([1.0_f64; Signal::ALL.len()], Vec::new());
     for step in 0..SWEEPS * directions.len() {
         let count = directions.len();
         let Direction { signals, pull, moved } = &mut directions[step % count];
         let (mut slope, mut curvature) = (-*pull * *moved, *pull);
         for case in cases {
-            let part = |evidence: &Evidence, signal: Signal| f64::from(evidence.part(signal, &Scales::NONE));
+            let part = |evidence: &Evidence, signal: Signal| {
+                f64::from(evidence.part(signal, &Weights::FOR_SHORT_FORMS))
+            };
             let score = |evidence| {
                 Signal::ALL
                     .iter()
@@ -68,7 +70,8 @@ pub fn fit(cases: &[Case]) -> Scales {
         *moved += change;
         signals.iter().for_each(|&signal| scales[signal as usize] += change);
     }
-    Scales(scales.map(|scale| (100.0 * scale + 0.5) as u16))
+    let scaled = |at: usize, weight: i16| libm::round(f64::from(weight) * scales[at].max(0.0)) as i16;
+    Weights(std::array::from_fn(|at| Weights::FOR_SHORT_FORMS.0[at].map(|weight| scaled(at, weight))))
 }
 
 /// Turns log-odds into probabilities.
@@ -84,7 +87,7 @@ mod tests {
     use super::*;
 
     /// Cases whose answers are drawn with the probabilities that `truth` gives.
-    fn drawn(truth: &Scales, count: u64) -> Vec<Case> {
+    fn drawn(truth: &Weights, count: u64) -> Vec<Case> {
         let mut random = fastrand::Rng::with_seed(7);
         let case = |concept| {
             let mut evidence = vec![Evidence::default(); 2];
@@ -102,16 +105,19 @@ mod tests {
 
     #[test]
     fn the_fit_recovers_the_scales_that_made_the_cases() {
-        let mut truth = Scales::NONE;
-        (truth.0[Signal::ProfileWords as usize], truth.0[Signal::Neighbours as usize]) = (200, 50);
+        let (mut truth, [words, neighbours]) =
+            (Weights::FOR_SHORT_FORMS, [Signal::ProfileWords, Signal::Neighbours]);
+        truth.0[words as usize][0] *= 2;
+        truth.0[neighbours as usize][0] /= 2;
         let fitted = fit(&drawn(&truth, 6000));
-        for signal in [Signal::ProfileWords, Signal::Neighbours] {
-            assert!((fitted.get(signal) - truth.get(signal)).abs() < 0.2, "{signal:?}: {fitted:?}");
+        for signal in [words, neighbours] {
+            let [fitted, truth] = [fitted, truth].map(|weights| f32::from(weights.0[signal as usize][0]));
+            assert!((fitted / truth - 1.0).abs() < 0.2, "{signal:?}: {fitted}, not {truth}");
         }
     }
 
     #[test]
     fn no_cases_leave_the_weights_alone() {
-        assert_eq!(fit(&[]).0, Scales::NONE.0);
+        assert_eq!(fit(&[]), Weights::FOR_SHORT_FORMS);
     }
 }

@@ -11,7 +11,7 @@ use sensemill_vocabulary::Vocabulary;
 use crate::description::{Describer, Description, names_of};
 use crate::mentions::Mentions;
 use crate::surroundings::Surroundings;
-use crate::{Blend, Evidence, Scales, Signal, names};
+use crate::{Blend, Evidence, Signal, Weights, names};
 
 /// A span's candidates.
 pub(crate) trait Senses<'s>: Iterator<Item = Sense<'s>> + Clone {}
@@ -46,7 +46,7 @@ impl<'a> Scorer<'a> {
 
     /// Turns to a document, which the other methods must then be given.
     pub fn read(&mut self, document: &Document) {
-        self.passage.read(document, &self.blend.profiles.lexicon, &self.blend.normaliser);
+        self.describer.reader.read(document, &mut self.passage);
         self.mentions.read(document, &self.passage);
         self.surroundings.clear();
     }
@@ -66,13 +66,17 @@ impl<'a> Scorer<'a> {
 
     /// The log-odds of each of a span's candidates, in their order.
     pub fn scores(&mut self, document: &Document, span: &Span) -> Result<Vec<f64>> {
-        let scales = self.scales(document, span);
-        Ok(self.evidence(document, span)?.iter().map(|evidence| evidence.score(scales).into()).collect())
+        let weights = self.weights(document, span);
+        Ok(self.evidence(document, span)?.iter().map(|evidence| evidence.score(weights).into()).collect())
     }
 
-    /// What the weights are multiplied by for a span.
-    pub fn scales(&self, document: &Document, span: &Span) -> &'a Scales {
-        if is_written_short(document, span) { &self.blend.short_form_scales } else { &Scales::NONE }
+    /// The weights for a span.
+    pub fn weights(&self, document: &Document, span: &Span) -> &'a Weights {
+        if is_written_short(document, span) {
+            &self.blend.short_form_weights
+        } else {
+            &self.blend.word_weights
+        }
     }
 
     /// The evidence for each of a span's candidates, in their order.
@@ -105,13 +109,10 @@ impl<'a> Scorer<'a> {
         };
         self.shared[shared].clone_into(&mut self.evidence);
 
-        let (blend, context) = (self.blend, self.passage.context(first, last));
+        let (blend, [before, after]) = (self.blend, self.passage.adjacent(first, last));
         for (evidence, sense) in self.evidence.iter_mut().zip(senses) {
-            evidence[Signal::Window] = blend.best_type(sense, |code| blend.window(&context, code));
-            evidence[Signal::Adjacent] = blend.best_type(sense, |code| {
-                blend.cue(Cue::Before, context.adjacent[0], code)
-                    + blend.cue(Cue::After, context.adjacent[1], code)
-            });
+            let adjacent = |code| blend.cue(Cue::Before, before, code) + blend.cue(Cue::After, after, code);
+            evidence[Signal::Adjacent] = blend.best_type(sense, adjacent);
         }
         Ok(&self.evidence)
     }
@@ -123,10 +124,11 @@ impl<'a> Scorer<'a> {
         span: &Span,
         senses: impl Senses<'s>,
     ) -> Result<()> {
-        self.surroundings.focus(document.words_of(span), document, &self.passage, &self.blend.profiles);
+        self.surroundings.focus(document.words_of(span), &self.passage, &self.blend.profiles);
         self.candidates.clear();
+        let written = &document.text()[document.place(span)];
         for sense in senses {
-            self.candidates.push(self.describer.describe(sense)?);
+            self.candidates.push(self.describer.describe(sense, written)?);
         }
         self.keys.clear();
         self.keys.extend(self.candidates.iter().map(|candidate| candidate.key));
@@ -162,8 +164,11 @@ impl<'a> Scorer<'a> {
                 self.mentions.other_names(candidate.key, term, &self.keys).map(|other| other.count).sum();
             let phrases = around.phrases.iter().filter(|(key, _)| candidate.is_called(*key, false));
             evidence[Signal::Named] = log_count(named.max(phrases.count() as u32));
-            let is_wrong_case = candidate.is_called(term, !is_short) && !candidate.is_called(term, is_short);
-            evidence[Signal::WrongCase] = f32::from(is_wrong_case);
+            if !candidate.is_called(term, is_short) {
+                evidence[Signal::WrongCase] = candidate.is_called(term, !is_short).into();
+                evidence[Signal::Unqualified] = (!is_short && !self.is_qualified(candidate)).into();
+            }
+            evidence[Signal::Unlisted] = candidate.is_unlisted.into();
             weigh_texts(&mut evidence, candidate, around);
             blend.weigh_types(&mut evidence, sense, last_word, around);
             evidence[Signal::Uses] = log_count(candidate.profile.uses_of(last_word));
@@ -171,15 +176,23 @@ impl<'a> Scorer<'a> {
         }
         Ok(start..self.shared.len())
     }
+
+    /// Whether the text has a word of this candidate's names that is in no rival's.
+    fn is_qualified(&self, candidate: &Description<'_>) -> bool {
+        let rivals = || self.candidates.iter().filter(|rival| rival.key != candidate.key);
+        let is_its_own = |word| rivals().all(|rival| rival.name_words.binary_search(word).is_err());
+        candidate.name_words.iter().any(|word| self.surroundings.has(*word) && is_its_own(word))
+    }
 }
 
+/// Roots are taken of the topics' cosines, since the step from none to some likeness says the most.
 fn weigh_texts(evidence: &mut Evidence, candidate: &Description<'_>, around: &Surroundings) {
     let Description { profile, trust, words, topics, .. } = candidate;
-    evidence[Signal::ProfileWords] = around.word_cosine(profile.words);
-    evidence[Signal::ProfileTopics] = trust * around.topic_cosine(profile.topics);
+    evidence[Signal::ProfileWords] = around.words.cosine(profile.words);
+    evidence[Signal::ProfileTopics] = trust * around.topics.cosine(profile.topics).sqrt();
     evidence[Signal::Neighbours] = around.neighbours.cosine(profile.neighbours);
-    evidence[Signal::DefinitionWords] = around.word_cosine(words);
-    evidence[Signal::DefinitionTopics] = around.topic_cosine(topics);
+    evidence[Signal::DefinitionWords] = around.words.cosine(words);
+    evidence[Signal::DefinitionTopics] = around.topics.cosine(topics).sqrt();
     evidence[Signal::UnseenTopics] = (1.0 - trust) * evidence[Signal::DefinitionTopics];
     evidence[Signal::DefinitionNearby] = around.neighbours.cosine(words);
     evidence[Signal::Unseen] = 1.0 - trust;
@@ -198,7 +211,6 @@ impl Blend {
         evidence[Signal::DocumentTypes] = self.best_type(sense, |code| around.type_evidence(code));
         let windows = |code| contexts.iter().map(|context| self.window(context, code)).sum::<f32>();
         evidence[Signal::Windows] = self.best_type(sense, windows) / contexts.len().max(1) as f32;
-        evidence[Signal::Usage] = self.best_type(sense, |code| self.cue(Cue::Usage, last_word, code));
         evidence[Signal::Stem] = self.best_type(sense, |code| self.cue(Cue::Stem, last_word, code));
         evidence[Signal::Familiarity] =
             self.best_type(sense, |code| self.profiles.type_cues.familiarity(code));

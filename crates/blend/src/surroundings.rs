@@ -3,8 +3,7 @@
 use std::ops::Range;
 
 use hashbrown::HashMap;
-use sensemill_core::Document;
-use sensemill_profile::{Context, Entry, Passage, Profiles, Sums, UNIT, WordId, is_short_form};
+use sensemill_profile::{Context, Entry, Passage, Profiles, Spread, Sums, TopicSums, WordId, id_of};
 
 use crate::names;
 
@@ -15,58 +14,28 @@ const MENTIONS: usize = 32;
 /// How many words before and after a mention a longer name may take in.
 const PHRASE_REACH: usize = 2;
 
-/// A vector that stored vectors are compared with.
-#[derive(Debug, Default)]
-pub struct Query {
-    pub sums: Sums,
-    square: f64,
-}
-
-impl Query {
-    fn set(&mut self, fill: impl FnOnce(&mut Sums)) {
-        self.sums.clear();
-        fill(&mut self.sums);
-        self.square = self.sums.square();
-    }
-
-    /// The cosine with a stored vector.
-    #[inline]
-    pub fn cosine(&self, vector: &[Entry]) -> f32 {
-        cosine(self.sums.dot(vector), self.square)
-    }
-}
-
-#[inline]
-fn cosine(dot: u64, square: f64) -> f32 {
-    if square > 0.0 { dot as f32 / (square as f32).sqrt() / UNIT } else { 0.0 }
-}
-
 /// A stretch of a document, and one term in it.
 #[derive(Debug, Default)]
 pub struct Surroundings {
     stretch: Range<usize>,
-    words: Query,
-    topics: Query,
+    /// The stretch's words and topics, without the term's own, which would favour whichever sense the
+    /// corpus takes them for.
+    pub words: Spread,
+    pub topics: TopicSums,
+    own_words: Vec<Entry>,
+    pub own_topics: TopicSums,
     /// For each type's code, the mean evidence of the words.
     types: Vec<f32>,
     /// The first place of each lemma in the stretch, and for each place the next one of its lemma.
-    firsts: HashMap<u64, usize>,
-    nexts: Vec<Option<usize>>,
-
-    /// The term's own words, which would favour whichever sense the corpus takes them for.
-    own_words: Vec<WordId>,
-    other_words_square: f64,
-    other_topics_square: f64,
-    /// The topics of the term's own words.
-    pub own_topics: Query,
+    firsts: HashMap<u64, u16>,
+    nexts: Vec<Option<u16>>,
     /// The neighbours of all the term's mentions.
-    pub neighbours: Query,
+    pub neighbours: Spread,
     /// The contexts of those mentions.
     pub contexts: Vec<Context>,
     /// The [key](names::key) and the words of each run that takes in a mention and a little more.
     pub phrases: Vec<(u64, Range<usize>)>,
     counts: Sums,
-    vector: Vec<Entry>,
 }
 
 impl Surroundings {
@@ -85,55 +54,46 @@ impl Surroundings {
         self.stretch = word / length * length..all.min((word / length + 1) * length);
         let tokens = &passage.tokens()[self.stretch.clone()];
 
-        tokens.iter().filter(|token| token.is_content).for_each(|token| self.counts.add(token.id, 1));
-        profiles.lexicon.take_bag(&mut self.counts, STRETCH, &mut self.vector);
-        self.words.set(|sums| sums.add_vector(&self.vector, 1));
-        self.topics.set(|sums| profiles.topics.project(&self.vector, sums));
-        profiles.type_cues.mean_of(&self.vector, &mut self.types);
+        self.unfocus(profiles);
+        self.words.set(|words| profiles.lexicon.bag(tokens, &mut self.counts, STRETCH, words));
+        self.topics.set(self.words.entries(), &profiles.topics);
+        profiles.type_cues.mean_of(self.words.entries(), &mut self.types);
 
         self.firsts.clear();
         self.nexts.resize(tokens.len(), None);
         for (at, token) in tokens.iter().enumerate().rev() {
-            self.nexts[at] = self.firsts.insert(token.key, at);
+            self.nexts[at] = self.firsts.insert(token.key, at as u16);
         }
         true
     }
 
     /// Turns to the term that has these words, the last of which is in the stretch.
-    pub fn focus(&mut self, term: &[u32], document: &Document, passage: &Passage, profiles: &Profiles) {
-        let tokens = passage.tokens();
-        self.own_words.clear();
-        self.own_words.extend(term.iter().map(|&word| tokens[word as usize].id));
-        self.own_words.sort_unstable();
-        self.own_words.dedup();
-        let own_weights = self.own_words.iter().map(|&word| (word, self.words.sums.get(word)));
-        self.other_words_square =
-            self.words.square - own_weights.clone().map(|(_, weight)| f64::from(weight).powi(2)).sum::<f64>();
-        self.own_topics.set(|sums| {
-            for (topics, times) in own_weights.map(|(word, weight)| profiles.topics.of_word(word, weight)) {
-                sums.add_vector(topics, times);
-            }
-        });
-        let shared = self
-            .own_topics
-            .sums
-            .iter()
-            .map(|(topic, sum)| f64::from(sum) * f64::from(self.topics.sums.get(topic)));
-        self.other_topics_square = self.topics.square - 2.0 * shared.sum::<f64>() + self.own_topics.square;
-
-        self.find_mentions(term, document, passage);
-        for &word in self.contexts.iter().flat_map(Context::neighbours) {
-            self.counts.add(word, u32::from(!self.own_words.contains(&word)));
+    pub fn focus(&mut self, term: &[u32], passage: &Passage, profiles: &Profiles) {
+        self.unfocus(profiles);
+        for &word in term {
+            let word = self.words.remove(passage.tokens()[word as usize].id);
+            self.topics.move_word(&word, &profiles.topics, &mut self.own_topics);
+            self.own_words.push(word);
         }
-        profiles.lexicon.take_neighbours(&mut self.counts, 4 * MENTIONS, &mut self.vector);
-        self.neighbours.set(|sums| sums.add_vector(&self.vector, 1));
+        self.find_mentions(term, passage);
+        for &word in self.contexts.iter().flat_map(Context::neighbours) {
+            self.counts.add(word, self.own_words.iter().all(|own| id_of(own) != word).into());
+        }
+        self.neighbours.set(|words| profiles.lexicon.take_neighbours(&mut self.counts, 4 * MENTIONS, words));
     }
 
-    fn find_mentions(&mut self, term: &[u32], document: &Document, passage: &Passage) {
+    fn unfocus(&mut self, profiles: &Profiles) {
+        for word in self.own_words.drain(..) {
+            self.words.restore(&word);
+            self.own_topics.move_word(&word, &profiles.topics, &mut self.topics);
+        }
+    }
+
+    fn find_mentions(&mut self, term: &[u32], passage: &Passage) {
         let tokens = passage.tokens();
         let (first, last) = (term[0] as usize, term[term.len() - 1] as usize);
         // "AS" is not "as".
-        let shape = |word: usize| is_short_form(document.spelling(&document.words()[word]));
+        let shape = |word: usize| tokens[word].is_short;
         let repeats = |end: usize| {
             let keys = |start: usize| tokens[start..][..last - first].iter().map(|token| token.key);
             end == last
@@ -141,10 +101,14 @@ impl Surroundings {
                     .checked_sub(last - first)
                     .is_some_and(|start| keys(start).eq(keys(first)) && shape(end) == shape(last))
         };
-        let places = std::iter::successors(self.firsts.get(&tokens[last].key).copied(), |&at| self.nexts[at]);
+        let places = std::iter::successors(self.firsts.get(&tokens[last].key).copied(), |&at| {
+            self.nexts[usize::from(at)]
+        });
         self.contexts.clear();
         self.phrases.clear();
-        for end in places.map(|at| self.stretch.start + at).filter(|&end| repeats(end)).take(MENTIONS) {
+        for end in
+            places.map(|at| self.stretch.start + usize::from(at)).filter(|&end| repeats(end)).take(MENTIONS)
+        {
             let start = end - (last - first);
             self.contexts.push(passage.context(start, end));
             for from in start.saturating_sub(PHRASE_REACH)..=start {
@@ -166,28 +130,9 @@ impl Surroundings {
         self.types.get(type_code).copied().unwrap_or(0.0)
     }
 
-    /// Each word's part of the likeness between a vector and the stretch, leaving out the term.
-    pub fn shared_words(&self, vector: &[Entry]) -> impl Iterator<Item = (WordId, u64)> {
-        self.words.sums.products(vector).filter(|(word, _)| !self.own_words.contains(word))
-    }
-
-    /// The cosine between a vector of words and the stretch, leaving out the term.
+    /// Whether the stretch has this word outside the term.
     #[inline]
-    pub fn word_cosine(&self, vector: &[Entry]) -> f32 {
-        cosine(self.shared_words(vector).map(|(_, product)| product).sum(), self.other_words_square)
-    }
-
-    /// The cosine between a vector of topics and the stretch, leaving out the term.
-    #[inline]
-    pub fn topic_cosine(&self, vector: &[Entry]) -> f32 {
-        cosine(
-            self.topics.sums.dot(vector).saturating_sub(self.own_topics.sums.dot(vector)),
-            self.other_topics_square,
-        )
-    }
-
-    /// Each word of the stretch, but the term's, with its weight.
-    pub fn other_words(&self) -> impl Iterator<Item = (WordId, u32)> {
-        self.words.sums.iter().filter(|(word, _)| !self.own_words.contains(word))
+    pub fn has(&self, word: WordId) -> bool {
+        self.words.get(word) > 0
     }
 }

@@ -11,7 +11,6 @@ use serde::{Deserialize, Serialize};
 use crate::session::Session;
 use crate::sources::Shard;
 use crate::survey::Finished;
-use crate::training::Survivors;
 use crate::work::{Stamp, key_of};
 use crate::{Build, Outcome, Stage};
 
@@ -101,7 +100,7 @@ impl Session<'_> {
         if build.settings.method == Method::Blend {
             self.meters.enter(Stage::Train);
             let vocabulary = build.read_options.vocabulary();
-            sensemill_blend::train(&Survivors(&merged.corpus), vocabulary, &self.space, &mut writer)?;
+            sensemill_blend::train(&merged.corpus, vocabulary, &self.space, &mut writer)?;
             self.meters.enter(Stage::Write);
         }
         let (model, summary) = writer.finish()?;

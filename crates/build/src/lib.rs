@@ -26,7 +26,6 @@ mod report;
 mod session;
 mod sources;
 mod survey;
-mod training;
 mod work;
 
 pub use budget::Budget;

@@ -15,4 +15,4 @@ pub use counter::{Counter, Sign};
 pub use counts::{CountsWriter, ShardCounts};
 pub use record::FeatureCounts;
 pub use shard::{Counting, Extracted};
-pub use store::{CitationsWriter, Key, Segment, SegmentReader, StoredShard, WsdEvidence};
+pub use store::{CitationsWriter, Key, Segment, SegmentReader, StoredCitation, StoredShard, WsdEvidence};

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
 
 use sensemill_core::{Document, Result};
-use sensemill_count::{Segment, SegmentReader, StoredShard};
+use sensemill_count::{Segment, SegmentReader, StoredCitation, StoredShard};
 use sensemill_disk::BlockFile;
 
 use crate::ShardFiles;
@@ -67,13 +67,11 @@ impl Corpus {
         &self,
         wanted: impl Fn(u64) -> bool + Sync,
         state: impl Fn() -> Result<S> + Sync,
-        visit: impl Fn(&mut S, u64, &Document) -> Result<()> + Sync,
+        visit: impl Fn(&mut S, &mut StoredCitation<'_>) -> Result<()> + Sync,
     ) -> Result<Vec<S>> {
         self.for_each_part(state, |state, part, reader| {
             let wanted = |index, hash| !self.is_lost(part.first + u64::from(index)) && wanted(hash);
-            reader.documents(&part.open()?, &part.segment, wanted, |hash, document| {
-                visit(state, hash, document)
-            })
+            reader.citations(&part.open()?, &part.segment, wanted, |citation| visit(state, citation))
         })
     }
 

@@ -3,7 +3,10 @@
 use hashbrown::HashMap;
 use sensemill_core::stable_hash;
 
-use crate::{Entry, Sums};
+use crate::{Entry, Sums, Token};
+
+/// What a word counts for in a text that has it once, twice and so on: 1 plus the logarithm.
+const REPETITIONS: [f32; 12] = [1.0, 1.69, 2.1, 2.39, 2.61, 2.79, 2.95, 3.08, 3.2, 3.3, 3.4, 3.48];
 
 /// A word's number in the [`Lexicon`].
 pub type WordId = u16;
@@ -16,7 +19,7 @@ pub(crate) struct WordCounts {
 }
 
 /// Numbers words, and weighs them by their rarity.
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub struct Lexicon {
     counts: WordCounts,
     ids: HashMap<u64, WordId>,
@@ -66,9 +69,10 @@ impl Lexicon {
         self.rarities.get(usize::from(id)).copied().unwrap_or(0.0)
     }
 
-    /// Turns a text's word counts into its tf-idf vector of at most `limit` words.
-    pub fn take_bag(&self, counts: &mut Sums, limit: usize, out: &mut Vec<Entry>) {
-        let repetition = |count: u32| if count == 1 { 1.0 } else { 1.0 + libm::logf(count as f32) };
+    /// Leaves in `out` the tf-idf vector of these tokens' content words, or of the best `limit`.
+    pub fn bag(&self, tokens: &[Token], counts: &mut Sums, limit: usize, out: &mut Vec<Entry>) {
+        tokens.iter().for_each(|token| counts.add(token.id, token.is_content.into()));
+        let repetition = |count: u32| REPETITIONS[(count as usize).min(REPETITIONS.len()) - 1];
         counts.take_best(limit, |id, count| repetition(count) * self.rarity(id), out);
     }
 

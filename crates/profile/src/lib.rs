@@ -20,11 +20,11 @@ use sensemill_core::Result;
 use sensemill_disk::{Block, MappedFile, Table, TableIndex};
 
 pub use lexicon::{Lexicon, WordId};
-pub use passage::{Context, Passage, Token, is_short_form};
+pub use passage::{Context, Passage, Token, WordReader, is_short_form};
 pub use profile::Profile;
-pub use sparse::{Entry, Sums, UNIT};
-pub use topics::Topics;
-pub use train::{Citations, PerThread, Training, hash_limit, train};
+pub use sparse::{Entry, Spread, Sums, UNIT, id_of};
+pub use topics::{TopicSums, Topics};
+pub use train::{Training, hash_limit, train};
 pub use type_cues::{Cue, TypeCues};
 
 /// Where the parts lie in a model file.

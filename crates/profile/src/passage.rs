@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use hashbrown::HashMap;
 use sensemill_core::{Document, Normaliser, WordKind, stable_hash};
 
 use crate::{Lexicon, WordId};
@@ -20,18 +21,79 @@ pub struct Token {
     pub id: WordId,
     /// False for stop words, numbers and single letters.
     pub is_content: bool,
+    /// Whether it is [written like an abbreviation](is_short_form).
+    pub is_short: bool,
     sentence: u32,
 }
 
-/// Leaves a word's lemma in `lemma`, and says whether it is a content word.
-#[inline]
-pub(crate) fn read_word(spelling: &str, normaliser: &Normaliser, lemma: &mut String) -> bool {
-    lemma.clear();
-    if spelling.bytes().all(|byte| byte.is_ascii_digit()) {
-        lemma.push('0');
-        return false;
+impl Token {
+    /// Reads a word, and leaves its lemma in `lemma`.
+    pub(crate) fn new(
+        spelling: &str,
+        lexicon: &Lexicon,
+        normaliser: &Normaliser,
+        lemma: &mut String,
+    ) -> Self {
+        lemma.clear();
+        let is_content = if spelling.bytes().all(|byte| byte.is_ascii_digit()) {
+            lemma.push('0');
+            false
+        } else {
+            normaliser.push_lemma(spelling, lemma) == WordKind::Content && spelling.len() > 1
+        };
+        let key = stable_hash(lemma.as_bytes());
+        Self { key, id: lexicon.id(key), is_content, is_short: is_short_form(spelling), sentence: 0 }
     }
-    normaliser.push_lemma(spelling, lemma) == WordKind::Content && spelling.len() > 1
+}
+
+/// Turns text into tokens, and remembers the spellings that it met.
+#[derive(Debug)]
+pub struct WordReader<'a> {
+    lexicon: &'a Lexicon,
+    normaliser: &'a Normaliser,
+    known: HashMap<u64, Token>,
+    lemma: String,
+}
+
+impl<'a> WordReader<'a> {
+    /// As many as fill a table of 65,536 slots.
+    const REMEMBERED: usize = 57_000;
+
+    /// A reader that has met nothing yet.
+    pub fn new(lexicon: &'a Lexicon, normaliser: &'a Normaliser) -> Self {
+        Self { lexicon, normaliser, known: HashMap::new(), lemma: String::new() }
+    }
+
+    /// Gives the passage one token for each of the document's words.
+    pub fn read(&mut self, document: &Document, passage: &mut Passage) {
+        passage.clear();
+        for (sentence, number) in document.sentences().iter().zip(0..) {
+            for word in &document.words()[sentence.words.clone()] {
+                passage.push(self.token(document.spelling(word)), number);
+            }
+        }
+    }
+
+    /// The words of a name or a definition.
+    pub fn tokens(&mut self, text: &str) -> impl Iterator<Item = Token> {
+        sensemill_core::words(text).map(|word| self.token(&text[word]))
+    }
+
+    #[inline]
+    fn token(&mut self, spelling: &str) -> Token {
+        let key = stable_hash(spelling.as_bytes());
+        self.known.get(&key).copied().unwrap_or_else(|| self.learn(key, spelling))
+    }
+
+    #[cold]
+    fn learn(&mut self, key: u64, spelling: &str) -> Token {
+        if self.known.len() == Self::REMEMBERED {
+            self.known.clear();
+        }
+        let token = Token::new(spelling, self.lexicon, self.normaliser, &mut self.lemma);
+        self.known.insert(key, token);
+        token
+    }
 }
 
 /// The words around a span, within its sentence.
@@ -54,35 +116,19 @@ impl Context {
 #[derive(Debug, Default)]
 pub struct Passage {
     tokens: Vec<Token>,
-    lemma: String,
 }
 
 impl Passage {
     /// The key of words that are [hidden](Self::hide).
     pub const HIDDEN: u64 = 0;
 
-    /// Takes one token for each of the document's words.
-    pub fn read(&mut self, document: &Document, lexicon: &Lexicon, normaliser: &Normaliser) {
+    pub(crate) fn clear(&mut self) {
         self.tokens.clear();
-        for (number, sentence) in document.sentences().iter().enumerate() {
-            for word in &document.words()[sentence.words.clone()] {
-                self.push(document.spelling(word), number as u32, lexicon, normaliser);
-            }
-        }
-    }
-
-    /// Takes the words of a name or a definition.
-    pub fn read_text(&mut self, text: &str, lexicon: &Lexicon, normaliser: &Normaliser) -> &[Token] {
-        self.tokens.clear();
-        sensemill_core::words(text).for_each(|word| self.push(&text[word], 0, lexicon, normaliser));
-        &self.tokens
     }
 
     #[inline]
-    fn push(&mut self, spelling: &str, sentence: u32, lexicon: &Lexicon, normaliser: &Normaliser) {
-        let is_content = read_word(spelling, normaliser, &mut self.lemma);
-        let key = stable_hash(self.lemma.as_bytes());
-        self.tokens.push(Token { key, id: lexicon.id(key), is_content, sentence });
+    pub(crate) fn push(&mut self, token: Token, sentence: u32) {
+        self.tokens.push(Token { sentence, ..token });
     }
 
     /// Every token, in order.
@@ -103,22 +149,24 @@ impl Passage {
         self.tokens[words.start].sentence == self.tokens[words.end - 1].sentence
     }
 
-    /// The content words, with [`Lexicon::EDGE`] after each sentence.
-    pub fn content(&self) -> impl Iterator<Item = WordId> {
-        self.tokens.chunk_by(|a, b| a.sentence == b.sentence).flat_map(|sentence| {
-            sentence.iter().filter(|token| token.is_content).map(|token| token.id).chain([Lexicon::EDGE])
-        })
-    }
-
     /// The same for any spelling, inflection or order of these words.
     pub fn key_of(&self, words: &[u32]) -> u64 {
         words.iter().fold(0, |sum, &word| sum.wrapping_add(self.tokens[word as usize].key))
     }
 
+    /// [`Context::adjacent`] alone.
+    #[inline]
+    pub fn adjacent(&self, first: usize, last: usize) -> [WordId; 2] {
+        [first.wrapping_sub(1), last + 1].map(|at| {
+            let token = self.tokens.get(at).filter(|token| token.sentence == self.tokens[first].sentence);
+            token.map_or(Lexicon::EDGE, |token| token.id)
+        })
+    }
+
     /// The context of the words from `first` to `last`.
     #[inline]
     pub fn context(&self, first: usize, last: usize) -> Context {
-        let mut context = Context { adjacent: [Lexicon::EDGE; 2], window: [Lexicon::UNKNOWN; 6] };
+        let mut context = Context { adjacent: self.adjacent(first, last), window: [Lexicon::UNKNOWN; 6] };
         let sentence = self.tokens[first].sentence;
         context.fill(0, sentence, self.tokens[..first].iter().rev());
         context.fill(1, sentence, self.tokens[last + 1..].iter());
@@ -132,11 +180,7 @@ impl Context {
 
     #[inline]
     fn fill<'a>(&mut self, side: usize, sentence: u32, outwards: impl Iterator<Item = &'a Token>) {
-        let mut outwards =
-            outwards.take(Self::REACH).take_while(|token| token.sentence == sentence).peekable();
-        if let Some(token) = outwards.peek() {
-            self.adjacent[side] = token.id;
-        }
+        let outwards = outwards.take(Self::REACH).take_while(|token| token.sentence == sentence);
         let slots = self.window[side..].iter_mut().step_by(2);
         slots.zip(outwards.filter(|token| token.is_content)).for_each(|(slot, token)| *slot = token.id);
     }

@@ -19,6 +19,11 @@ pub(crate) fn parts(&[low, high, weight]: &Entry) -> (u16, u32) {
     (u16::from_le_bytes([low, high]), weight.into())
 }
 
+/// An entry's word or topic.
+pub fn id_of(entry: &Entry) -> u16 {
+    parts(entry).0
+}
+
 pub(crate) fn put_vector(out: &mut Vec<u8>, vector: &[Entry]) {
     put_bytes(out, vector.as_flattened());
 }
@@ -28,9 +33,17 @@ pub(crate) fn take_vector<'a>(input: &mut &'a [u8]) -> Option<&'a [Entry]> {
     take_bytes(input).map(|bytes| bytes.as_chunks().0)
 }
 
+/// The length of a vector of positive values. Squares are added as integers, so their order cannot matter.
+pub(crate) fn length(values: impl Iterator<Item = (u16, f32)> + Clone) -> f32 {
+    let largest = f32::from_bits(values.clone().fold(0, |largest, (_, value)| value.to_bits().max(largest)));
+    let step = (1 << 20) as f32 / largest;
+    let square: u64 = values.map(|(_, value)| u64::from((value * step) as u32).pow(2)).sum();
+    (square as f32).sqrt() / step
+}
+
 /// Appends ids with positive values as a vector of length [`UNIT`], and gives the length they had.
 pub(crate) fn push_unit(values: impl Iterator<Item = (u16, f32)> + Clone, out: &mut Vec<Entry>) -> f32 {
-    let length = values.clone().map(|(_, value)| value * value).sum::<f32>().sqrt();
+    let length = length(values.clone());
     let scale = UNIT / length;
     out.extend(values.map(|(id, value)| entry(id, ((value * scale + 0.5) as u8).max(1))));
     length
@@ -75,32 +88,9 @@ impl Sums {
         vector.iter().map(parts).for_each(|(id, weight)| self.add(id, weight * times));
     }
 
-    /// One id's sum.
-    #[inline]
-    pub fn get(&self, id: u16) -> u32 {
-        self.sums[usize::from(id)]
-    }
-
     /// The ids that have a sum, in the order of their first addition.
     pub fn iter(&self) -> impl Iterator<Item = (u16, u32)> + Clone {
-        self.ids[..self.used].iter().map(|&id| (id, self.get(id)))
-    }
-
-    /// The sum of the squares.
-    pub fn square(&self) -> f64 {
-        self.iter().map(|(_, sum)| u128::from(u64::from(sum).pow(2))).sum::<u128>() as f64
-    }
-
-    /// The inner product with a stored vector.
-    #[inline]
-    pub fn dot(&self, vector: &[Entry]) -> u64 {
-        self.products(vector).map(|(_, product)| product).sum()
-    }
-
-    /// Each id's part of [`dot`](Self::dot).
-    #[inline]
-    pub fn products(&self, vector: &[Entry]) -> impl Iterator<Item = (u16, u64)> {
-        vector.iter().map(parts).map(|(id, weight)| (id, u64::from(self.get(id)) * u64::from(weight)))
+        self.ids[..self.used].iter().map(|&id| (id, self.sums[usize::from(id)]))
     }
 
     /// Sets every sum to zero.
@@ -109,22 +99,96 @@ impl Sums {
     }
 
     /// Clears the sums, and leaves in `out` the `limit` ids of highest `value`, as a vector of length
-    /// [`UNIT`], strongest first.
+    /// [`UNIT`]. Which they are and what they weigh does not depend on the order of additions.
     pub fn take_best(&mut self, limit: usize, value: impl Fn(u16, u32) -> f32, out: &mut Vec<Entry>) {
         let Self { sums, ids, used, ranked } = self;
-        ranked.clear();
-        // Positive floats order as their bits do, and the id breaks ties.
-        ranked.extend(ids[..std::mem::take(used)].iter().filter_map(|&id| {
-            let value = value(id, std::mem::take(&mut sums[usize::from(id)]));
-            (value > 0.0).then(|| u64::from(!value.to_bits()) << 16 | u64::from(id))
-        }));
-        if ranked.len() > limit {
-            ranked.select_nth_unstable(limit);
-            ranked.truncate(limit);
+        let ids = ids[..std::mem::take(used)].iter();
+        let values = ids.map(|&id| (id, value(id, std::mem::take(&mut sums[usize::from(id)]))));
+        keep_best(values, limit, ranked, out);
+    }
+}
+
+/// Leaves in `out` the `limit` ids of highest positive value, in no fixed order.
+#[inline]
+pub(crate) fn keep_best(
+    values: impl Iterator<Item = (u16, f32)>,
+    limit: usize,
+    ranked: &mut Vec<u64>,
+    out: &mut Vec<Entry>,
+) {
+    ranked.clear();
+    // Positive floats order as their bits do, and the id breaks ties.
+    let rank = |(id, value): (u16, f32)| u64::from(!value.to_bits()) << 16 | u64::from(id);
+    ranked.extend(values.filter(|&(_, value)| value > 0.0).map(rank));
+    if ranked.len() > limit {
+        ranked.select_nth_unstable(limit);
+        ranked.truncate(limit);
+    }
+    out.clear();
+    push_unit(ranked.iter().map(|&key| (key as u16, f32::from_bits(!((key >> 16) as u32)))), out);
+}
+
+/// A vector of words spread out, so that any word's weight can be looked up.
+#[derive(Debug)]
+pub struct Spread {
+    weights: Box<[u8; SLOTS]>,
+    entries: Vec<Entry>,
+    square: u32,
+}
+
+impl Default for Spread {
+    fn default() -> Self {
+        Self { weights: zeroes(), entries: Vec::new(), square: 0 }
+    }
+}
+
+impl Spread {
+    /// Takes the vector that `fill` leaves.
+    pub fn set(&mut self, fill: impl FnOnce(&mut Vec<Entry>)) {
+        self.entries.iter().for_each(|entry| self.weights[usize::from(parts(entry).0)] = 0);
+        fill(&mut self.entries);
+        self.square = 0;
+        for (id, weight) in self.entries.iter().map(parts) {
+            self.weights[usize::from(id)] = weight as u8;
+            self.square += weight * weight;
         }
-        ranked.sort_unstable();
-        out.clear();
-        push_unit(ranked.iter().map(|&key| (key as u16, f32::from_bits(!((key >> 16) as u32)))), out);
+    }
+
+    /// The vector as it was [set](Self::set).
+    pub fn entries(&self) -> &[Entry] {
+        &self.entries
+    }
+
+    /// One word's weight.
+    #[inline]
+    pub fn get(&self, id: u16) -> u32 {
+        self.weights[usize::from(id)].into()
+    }
+
+    /// Takes a word out, and gives the entry that puts it [back](Self::restore).
+    pub fn remove(&mut self, id: u16) -> Entry {
+        self.square -= self.get(id).pow(2);
+        entry(id, std::mem::take(&mut self.weights[usize::from(id)]))
+    }
+
+    /// Undoes [`remove`](Self::remove).
+    pub fn restore(&mut self, removed: &Entry) {
+        let (id, weight) = parts(removed);
+        self.weights[usize::from(id)] += weight as u8;
+        self.square += weight * weight;
+    }
+
+    /// Each word's part of the inner product with a stored vector.
+    #[inline]
+    pub fn products(&self, vector: &[Entry]) -> impl Iterator<Item = (u16, u32)> {
+        vector.iter().map(parts).map(|(id, weight)| (id, self.get(id) * weight))
+    }
+
+    /// The cosine with a stored vector.
+    #[inline]
+    pub fn cosine(&self, vector: &[Entry]) -> f32 {
+        let dot: u32 = self.products(vector).map(|(_, product)| product).sum();
+        dot as f32 / (self.square.max(1) as f32).sqrt() / UNIT
     }
 }
 
@@ -150,6 +214,8 @@ mod tests {
             let mut best = Vec::new();
             sums.take_best(16, |_, sum| sum as f32, &mut best);
             assert_eq!(best.len(), plain.len());
+            best.sort_unstable();
+            plain.sort_unstable();
             for ((id, weight), (plain_id, sum)) in best.iter().map(parts).zip(plain) {
                 assert_eq!(id, plain_id);
                 assert!((weight as f32 - UNIT * sum as f32 / length).abs() <= 0.51);

@@ -12,8 +12,6 @@ pub enum Cue {
     Before,
     /// Just after it.
     After,
-    /// It is the span's last word, and counts by the windows in which the corpus usually has it.
-    Usage,
     /// It is the span's last word, and counts by the types of mentions that end in a word of its stem.
     Stem,
 }
@@ -25,7 +23,7 @@ pub(crate) const STEPS: f32 = 16.0;
 #[derive(Debug, Default, rkyv::Archive, rkyv::Serialize, rkyv::Deserialize)]
 pub struct TypeCues {
     /// For each [`Cue`], a row for each word and a column for each type.
-    pub(crate) tables: [Vec<i8>; 5],
+    pub(crate) tables: [Vec<i8>; 4],
     /// For each type, how often its concepts are mentioned, against the average concept.
     pub(crate) familiarity: Vec<i8>,
 }
@@ -40,14 +38,18 @@ impl TypeCues {
 
     /// Leaves in `out`, for each type, the weighted mean of what these words say of it in a window.
     pub fn mean_of(&self, words: &[Entry], out: &mut Vec<f32>) {
-        let (types, total) = (self.familiarity.len(), words.iter().map(|word| parts(word).1).sum::<u32>());
-        out.clear();
-        out.resize(types, 0.0);
+        let (mut sums, mut total) = (vec![0i32; self.familiarity.len()], 0);
         for (word, weight) in words.iter().map(parts) {
-            let row = self.tables[Cue::Window as usize].get(usize::from(word) * types..).unwrap_or_default();
-            let share = weight as f32 / total as f32 / STEPS;
-            out.iter_mut().zip(row).for_each(|(sum, &steps)| *sum += share * f32::from(steps));
+            let row =
+                self.tables[Cue::Window as usize].get(usize::from(word) * sums.len()..).unwrap_or_default();
+            // The product fits 16 bits, which every processor multiplies eight at a time.
+            sums.iter_mut()
+                .zip(row)
+                .for_each(|(sum, &steps)| *sum += i32::from(weight as i16 * i16::from(steps)));
+            total += weight;
         }
+        out.clear();
+        out.extend(sums.iter().map(|&sum| sum as f32 / (total.max(1) as f32 * STEPS)));
     }
 
     /// The log of how much oftener than average a concept of this type is mentioned.

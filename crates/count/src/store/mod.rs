@@ -18,7 +18,7 @@ use sensemill_core::{Pmid, Result, stable_hash};
 use sensemill_disk::{Block, BlockFile, FileKind};
 use sensemill_parse::Rejects;
 
-pub use read::SegmentReader;
+pub use read::{SegmentReader, StoredCitation};
 pub use write::CitationsWriter;
 
 const KIND: FileKind = FileKind { magic: *b"SMILLCIT", version: 1, noun: "citations file" };

@@ -20,6 +20,61 @@ pub struct SegmentReader {
     document: Document,
 }
 
+/// A citation that is not yet decoded. Reading it as [entries](Self::entries), and each distinct entry
+/// once, is several times as fast as making its [document](Self::document).
+#[derive(Debug)]
+pub struct StoredCitation<'a> {
+    /// Its [hash](Key::hash).
+    pub hash: u64,
+    /// Whether it is the first one read from its segment, so that entry numbers have new meanings.
+    pub has_new_entries: bool,
+    key: Key,
+    bytes: &'a [u8],
+    file: &'a BlockFile,
+    reader: &'a mut SegmentReader,
+}
+
+impl StoredCitation<'_> {
+    /// The whole document. Its text is its words alone.
+    pub fn document(&mut self) -> Result<&Document> {
+        self.reader.decode(self.key, self.bytes).ok_or_else(|| self.file.malformed())?;
+        Ok(&self.reader.document)
+    }
+
+    /// Leaves in `out` the number of each word's sentence and of its entry.
+    pub fn entries(&self, out: &mut Vec<(u32, u32)>) -> Result<()> {
+        out.clear();
+        let mut read = |mut input: &[u8]| {
+            take_bytes(&mut input).and(take_number(&mut input))?;
+            for _short_form in 0..take_number(&mut input)? {
+                take_bytes(&mut input).and(take_bytes(&mut input))?;
+            }
+            let mut sentence = 0;
+            while !input.is_empty() {
+                for _word in 0..take_number(&mut input)? {
+                    let entry = take_size(&mut input)? >> 2;
+                    (entry < self.reader.entry_starts.len()).then(|| out.push((sentence, entry as u32)))?;
+                }
+                sentence += 1;
+            }
+            Some(())
+        };
+        read(self.bytes).ok_or_else(|| self.file.malformed())
+    }
+
+    /// One of the [entries](Self::entries): a word, and a document of nothing but the spans that start on
+    /// it, with their words counted from it.
+    pub fn entry(&mut self, number: u32) -> Result<(&str, &Document)> {
+        let SegmentReader { dictionary, entry_starts, types, document, .. } = &mut *self.reader;
+        let mut entry = &dictionary[entry_starts[number as usize] as usize..];
+        document.clear();
+        let word = take_str(&mut entry).zip(take_number(&mut entry)).and_then(|(word, spans)| {
+            (0..spans).try_for_each(|_| take_span(&mut entry, 0..u32::MAX, types, document)).map(|()| word)
+        });
+        Ok((word.ok_or_else(|| self.file.malformed())?, document))
+    }
+}
+
 impl SegmentReader {
     /// A segment's citations and deletions, in input order.
     pub fn keys(&mut self, file: &BlockFile, segment: &Segment) -> Result<&[Key]> {
@@ -33,15 +88,25 @@ impl SegmentReader {
         if citations == segment.citations as usize { Ok(&self.keys) } else { Err(file.malformed()) }
     }
 
-    /// Calls `each` with the [hash](Key::hash) and document of every citation that is `wanted`, given its
-    /// index in the segment and its hash. The document's text is its words alone. Blocks that hold no
-    /// wanted citation are not read.
+    /// Like [`citations`](Self::citations), with the hash and document of each.
     pub fn documents(
         &mut self,
         file: &BlockFile,
         segment: &Segment,
         wanted: impl Fn(u32, u64) -> bool,
         mut each: impl FnMut(u64, &Document) -> Result<()>,
+    ) -> Result<()> {
+        self.citations(file, segment, wanted, |citation| each(citation.hash, citation.document()?))
+    }
+
+    /// Calls `each` with every citation that is `wanted`, given its index in the segment and its
+    /// [hash](Key::hash). Blocks that hold no wanted citation are not read.
+    pub fn citations(
+        &mut self,
+        file: &BlockFile,
+        segment: &Segment,
+        wanted: impl Fn(u32, u64) -> bool,
+        mut each: impl FnMut(&mut StoredCitation<'_>) -> Result<()>,
     ) -> Result<()> {
         let citations = self.keys(file, segment)?.iter().filter_map(|&key| Some((key, key.hash()?)));
         let chosen: Vec<_> = (0..).zip(citations).filter(|&(index, (_, hash))| wanted(index, hash)).collect();
@@ -54,6 +119,7 @@ impl SegmentReader {
         let blocks = Vec::<(u32, Block)>::from_bytes(&self.bytes).ok_or_else(|| file.malformed())?;
         let (mut chosen, mut first, mut bytes) =
             (chosen.into_iter().peekable(), 0u32, std::mem::take(&mut self.bytes));
+        let mut has_new_entries = true;
         for (citations, block) in blocks {
             let indexes = first..first.saturating_add(citations);
             first = indexes.end;
@@ -65,8 +131,15 @@ impl SegmentReader {
             for index in indexes {
                 let citation = take_bytes(&mut input).ok_or_else(|| file.malformed())?;
                 if let Some((_, (key, hash))) = chosen.next_if(|(wanted, _)| *wanted == index) {
-                    self.decode(key, citation).ok_or_else(|| file.malformed())?;
-                    each(hash, &self.document)?;
+                    each(&mut StoredCitation {
+                        hash,
+                        has_new_entries,
+                        key,
+                        bytes: citation,
+                        file,
+                        reader: self,
+                    })?;
+                    has_new_entries = false;
                 }
             }
         }

@@ -5,11 +5,11 @@ use sensemill_core::Result;
 use sensemill_disk::interrupt;
 
 use super::bags::{BagPlace, Bags};
-use super::per_thread::PerThread;
-use crate::sparse::{parts, push_unit};
+use super::concepts::damp;
+use crate::sparse::{length, parts, push_unit};
+use crate::topics::TOPIC_BITS;
 use crate::{Sums, Topics, WordId};
 
-const TOPIC_BITS: u32 = 10;
 const CITATIONS_A_TOPIC: usize = 32;
 /// Each round sees other citations, since a citation's rare words would hold it in its first cluster.
 const ROUNDS: usize = 3;
@@ -21,7 +21,7 @@ const HALF_TRUST: f32 = 5.0;
 
 pub fn find_topics(bags: &Bags, words: usize) -> Result<Topics> {
     let count = (bags.sample.len() / CITATIONS_A_TOPIC).max(bags.sample.len().min(64)).min(1 << TOPIC_BITS);
-    let finder = Finder { bags, words, sums: PerThread::new(|_| Ok(Sums::default()))? };
+    let finder = Finder { bags, words };
     let mut clusters: Vec<_> = bags.sample[..count].iter().map(|&seed| vec![seed]).collect();
     let round = bags.sample.len().div_ceil(ROUNDS).clamp(1, CITATIONS_A_ROUND);
     for citations in bags.sample.rchunks(round).take(ROUNDS).chain([&bags.sample[..]]) {
@@ -35,7 +35,6 @@ pub fn find_topics(bags: &Bags, words: usize) -> Result<Topics> {
 struct Finder<'a> {
     bags: &'a Bags,
     words: usize,
-    sums: PerThread<Sums>,
 }
 
 impl Finder<'_> {
@@ -46,19 +45,19 @@ impl Finder<'_> {
         centres: &BestTopics,
         count: usize,
     ) -> Result<Vec<Vec<BagPlace>>> {
-        let nearest = |closeness: &mut Vec<f32>, &citation: &BagPlace| {
+        let nearest = |closeness: &mut Vec<u32>, &citation: &BagPlace| {
             interrupt::check()?;
-            closeness.fill(0.0);
+            closeness.fill(0);
             for (word, weight) in self.bags.get(citation)?.words.iter().map(parts) {
                 for (topic, value) in centres.of(word) {
-                    closeness[usize::from(topic)] += value * weight as f32;
+                    closeness[usize::from(topic)] += (value * 65_536.0) as u32 * weight;
                 }
             }
-            let best = closeness.iter().fold(0, |best, value| value.to_bits().max(best));
-            Ok(closeness.iter().position(|value| value.to_bits() == best).unwrap_or(0))
+            let best = closeness.iter().fold(0, |best, &value| value.max(best));
+            Ok(closeness.iter().position(|&value| value == best).unwrap_or(0))
         };
         let topics: Vec<usize> =
-            citations.par_iter().map_init(|| vec![0.0; count], nearest).collect::<Result<_>>()?;
+            citations.par_iter().map_init(|| vec![0; count], nearest).collect::<Result<_>>()?;
         let mut clusters = vec![Vec::new(); count];
         topics.into_iter().zip(citations).for_each(|(topic, &citation)| clusters[topic].push(citation));
         Ok(clusters)
@@ -70,9 +69,8 @@ impl Finder<'_> {
             TOPICS_A_WORD_IN_ROUNDS,
             |weight| weight,
             |sums| {
-                let values = sums.iter().map(|(word, sum)| (word, super::concepts::damp(sum)));
-                let mut values: Vec<_> = values.collect();
-                let length = values.iter().map(|(_, value)| value * value).sum::<f32>().sqrt();
+                let mut values: Vec<_> = sums.iter().map(|(word, sum)| (word, damp(sum))).collect();
+                let length = length(values.iter().copied());
                 values.iter_mut().for_each(|(_, value)| *value /= length);
                 values
             },
@@ -119,13 +117,15 @@ impl Finder<'_> {
         values: impl Fn(&Sums) -> Vec<(WordId, f32)> + Sync,
     ) -> Result<BestTopics> {
         let best = std::sync::Mutex::new(BestTopics { width, rows: vec![0; self.words * width] });
-        clusters.par_iter().enumerate().try_for_each(|(topic, citations)| {
-            let mut sums = self.sums.get();
+        // Each piece of work needs sums of its own, which are slow to set up.
+        let piece = clusters.len().div_ceil(2 * rayon::current_num_threads());
+        let clusters = clusters.par_iter().enumerate().with_min_len(piece);
+        clusters.try_for_each_init(Sums::default, |sums, (topic, citations)| {
             for &citation in citations {
                 let words = self.bags.get(citation)?.words.iter().map(parts);
                 words.for_each(|(word, weight)| sums.add(word, amount(weight)));
             }
-            let values = values(&sums);
+            let values = values(sums);
             sums.clear();
             let mut best = best.lock().unwrap_or_else(std::sync::PoisonError::into_inner);
             values

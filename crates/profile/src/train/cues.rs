@@ -3,9 +3,7 @@
 use std::sync::atomic::{AtomicU32, AtomicU64, Ordering::Relaxed};
 
 use hashbrown::HashMap;
-use sensemill_core::Result;
 
-use super::bags::Bags;
 use super::mention::{Certainty, Mentions};
 use crate::type_cues::STEPS;
 use crate::{Lexicon, TypeCues, WordId};
@@ -16,8 +14,6 @@ const CELLS: usize = 1_640_000;
 const ONE: f32 = 16.0;
 /// Words that start with the same letters, this many, share a stem.
 const STEM: usize = 6;
-/// A word's usage is judged on this many of its occurrences.
-const OCCURRENCES: u32 = 300;
 
 /// Weighted counts with a row for each common word and a column for each type, which all threads add to.
 struct Grid {
@@ -91,7 +87,7 @@ impl TypeCounts {
         Self { window: grid(1), adjacent: [grid(4), grid(4)], stems: grid(2), stem_of, totals }
     }
 
-    pub fn into_cues(self, bags: &Bags) -> Result<TypeCues> {
+    pub fn into_cues(self) -> TypeCues {
         let types = self.totals.len();
         let window = self.window.into_ratios(30.0);
         let [before, after] = self.adjacent.map(|grid| grid.into_ratios(15.0));
@@ -100,7 +96,6 @@ impl TypeCounts {
         for (word, &first) in self.stem_of.iter().enumerate().take(words) {
             stems.copy_within(usize::from(first) * types..(usize::from(first) + 1) * types, word * types);
         }
-        let usage = usage(bags, &window, words, types)?;
 
         let totals: Vec<_> =
             self.totals.into_iter().map(|pair| pair.map(|sum| sum.into_inner() as f32)).collect();
@@ -111,43 +106,8 @@ impl TypeCounts {
         let familiarity = totals
             .iter()
             .map(|[mentions, concepts]| steps((mentions / average + added) / (concepts + added)));
-        Ok(TypeCues { tables: [window, before, after, usage, stems], familiarity: familiarity.collect() })
+        TypeCues { tables: [window, before, after, stems], familiarity: familiarity.collect() }
     }
-}
-
-/// For each word, the mean evidence that its windows give for each type. One window says little about an
-/// everyday word, but hundreds of them show its dominant sense.
-fn usage(bags: &Bags, window: &[i8], words: usize, types: usize) -> Result<Vec<i8>> {
-    let (mut sums, mut seen) = (vec![0i32; words * types], vec![0u32; words]);
-    let (mut content, mut evidence) = (Vec::new(), vec![0i16; types]);
-    for &citation in &bags.sample {
-        content.clear();
-        content.extend(bags.get(citation)?.content());
-        for sentence in content.split(|&word| word == Lexicon::EDGE) {
-            for (at, word) in sentence.iter().map(|&word| usize::from(word)).enumerate() {
-                let Some(seen) = seen.get_mut(word).filter(|seen| word != 0 && **seen < OCCURRENCES) else {
-                    continue;
-                };
-                *seen += 1;
-                evidence.fill(0);
-                for &near in
-                    sentence[at.saturating_sub(3)..at].iter().chain(sentence[at + 1..].iter().take(3))
-                {
-                    let row = window.get(usize::from(near) * types..).unwrap_or_default();
-                    evidence.iter_mut().zip(row).for_each(|(sum, &steps)| *sum += i16::from(steps));
-                }
-                sums[word * types..]
-                    .iter_mut()
-                    .zip(&evidence)
-                    .for_each(|(sum, &steps)| *sum += i32::from(steps));
-            }
-        }
-    }
-    let means = sums
-        .chunks(types)
-        .zip(seen)
-        .flat_map(|(row, seen)| row.iter().map(move |sum| sum / (seen as i32 + 3)));
-    Ok(means.map(|mean| mean.clamp(-127, 127) as i8).collect())
 }
 
 /// The contexts of one concept, kept until its weight is known.

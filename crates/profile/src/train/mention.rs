@@ -61,12 +61,16 @@ pub struct Mentions<'a> {
 }
 
 impl<'a> Mentions<'a> {
-    /// Starts a record, which [`Mention::write`] adds to.
-    pub fn start(out: &mut Vec<u8>, cui: &str, types: impl Iterator<Item = usize> + Clone, bag: BagPlace) {
-        out.clear();
+    /// Appends what every record of a concept starts with.
+    pub fn write_head(out: &mut Vec<u8>, cui: &str, types: impl Iterator<Item = usize> + Clone) {
         put_bytes(out, cui.as_bytes());
         put_number(out, 2 * types.clone().count() as u64);
         types.for_each(|code| out.extend((code as u16).to_le_bytes()));
+    }
+
+    /// Starts a record, which [`Mention::write`] adds to.
+    pub fn start(out: &mut Vec<u8>, head: &[u8], bag: BagPlace) {
+        head.clone_into(out);
         put_number(out, bag.0);
     }
 

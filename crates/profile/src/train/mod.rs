@@ -5,6 +5,8 @@
 //! 3. [`cluster`] finds topics in the sample's bags.
 //! 4. [`concepts`] adds up each concept's citations into its profile.
 //! 5. [`cues`] turns the contexts met on the way into evidence about semantic types.
+//!
+//! The first two read the stored citations as [`entries`].
 
 mod bags;
 mod census;
@@ -12,27 +14,18 @@ mod cluster;
 mod concepts;
 mod cues;
 mod digest;
+mod entries;
 mod mention;
-mod per_thread;
 
-use sensemill_core::{Document, Normaliser, Result, TypeCodes};
+use sensemill_core::{Normaliser, Result, TypeCodes};
+use sensemill_count::StoredCitation;
 use sensemill_disk::{BlockFile, Root, Workspace};
+use sensemill_merge::Corpus;
 
 use crate::ProfileIndex;
-pub use per_thread::PerThread;
 
 /// About this many citations give the lexicon and the topics, however large the corpus.
 const SAMPLE: u64 = 128_000;
-
-/// The citations to learn from.
-pub trait Citations: Sync {
-    /// How many there are.
-    fn count(&self) -> u64;
-
-    /// Calls `each`, in any order and on the current rayon pool, with every citation whose hash is at most
-    /// `limit`. The hash must be uniform, and depend only on the citation.
-    fn scan(&self, limit: u64, each: &(dyn Fn(u64, &Document) -> Result<()> + Sync)) -> Result<()>;
-}
 
 /// The hash under which about `wanted` of `all` citations lie.
 pub fn hash_limit(wanted: u64, all: u64) -> u64 {
@@ -42,8 +35,8 @@ pub fn hash_limit(wanted: u64, all: u64) -> u64 {
 /// What training works from.
 #[derive(Clone, Copy)]
 pub struct Training<'a> {
-    /// The corpus.
-    pub citations: &'a dyn Citations,
+    /// The citations to learn from.
+    pub corpus: &'a Corpus,
     /// The model's normaliser.
     pub normaliser: &'a Normaliser,
     /// The model's numbering of semantic types.
@@ -54,31 +47,25 @@ pub struct Training<'a> {
     pub space: &'a Workspace,
 }
 
-/// Learns from the citations and appends the result to `out`. Those for which `is_held_out` is true, given
-/// the hash, add nothing to any profile or topic, so that they can test them.
+/// Learns from the citations and appends the result to `out`. Those for which `is_held_out` is true add
+/// nothing to any profile or topic, so that they can test them.
 pub fn train(
     training: Training<'_>,
-    is_held_out: &(dyn Fn(u64, &Document) -> Result<bool> + Sync),
+    is_held_out: impl Fn(&mut StoredCitation<'_>) -> Result<bool> + Sync,
     out: &BlockFile,
 ) -> Result<ProfileIndex> {
-    let sample_limit = hash_limit(SAMPLE, training.citations.count());
+    let sample_limit = hash_limit(SAMPLE, training.corpus.survivors());
     let census = census::take(training, sample_limit)?;
     let lexicon = out.add(&census.lexicon.counts().to_bytes()?)?;
-    let (bags, mentions) = digest::digest(training, &census, sample_limit, is_held_out)?;
-
+    let (mut bags, mentions) = digest::digest(training, &census, sample_limit, is_held_out)?;
     let topics = cluster::find_topics(&bags, census.lexicon.size())?;
-    let bag_topics = bags.project(&topics, training.space)?;
+    bags.add_topics(&topics, training.space)?;
     let topics = out.add(&{ topics }.to_bytes()?)?;
 
     let counts = cues::TypeCounts::new(&census.lexicon, training.type_codes.types().len());
-    let sources = concepts::Sources {
-        census: &census,
-        bags: &bags,
-        bag_topics: &bag_topics,
-        counts: &counts,
-        min_documents: training.min_documents,
-    };
+    let min_documents = training.min_documents;
+    let sources = concepts::Sources { census: &census, bags: &bags, counts: &counts, min_documents };
     let concepts = concepts::write_profiles(sources, mentions, training.space, out)?;
-    let type_cues = out.add(&counts.into_cues(&bags)?.to_bytes()?)?;
+    let type_cues = out.add(&counts.into_cues().to_bytes()?)?;
     Ok(ProfileIndex { lexicon, topics, type_cues, concepts })
 }
