@@ -10,7 +10,7 @@ use sensemill_disambiguate::{self as native, Error, SemanticType};
 use crate::error::raise;
 
 /// What became of one span.
-#[pyclass(frozen, eq, skip_from_py_object, module = "sensemill")]
+#[pyclass(frozen, eq, module = "sensemill")]
 #[derive(PartialEq)]
 pub(crate) struct Answer {
     /// Where the span starts, as an index into the text.

@@ -124,7 +124,9 @@ class Disambiguator:
         self._engine = Engine(self._settings)
         # An exception here would leave a `multiprocessing.Pool` waiting for ever.
         if self._engine.summary_json() != summary:
-            warnings.warn(f"{self._settings['model']} has been replaced since it was first opened", stacklevel=1)
+            warnings.warn(
+                f"{self._settings['model']} has been replaced since it was first opened", stacklevel=1
+            )
 
     def __repr__(self) -> str:
         return f"Disambiguator({str(self._settings['model'])!r}, method={self.method!r})"

@@ -3,7 +3,7 @@ from typing import Any, ClassVar, final
 
 from sensemill import Candidate, Reason
 
-__all__ = ["Answer", "Engine", "VERSION"]
+__all__ = ["VERSION", "Answer", "Engine"]
 
 VERSION: str
 

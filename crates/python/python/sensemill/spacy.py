@@ -84,8 +84,12 @@ def make_reranker(
     """The candidates' names and types come from the knowledge base of the pipe called `linker`, if it is there."""
     concepts = nlp.get_pipe(linker).kb.cui_to_entity if linker in nlp.component_names else {}  # type: ignore[attr-defined]
     if not concepts and vocabulary is None:
-        raise ValueError(f"the pipeline has no {linker!r} to describe candidates: add it first, or give a vocabulary")
-    return Reranker(Disambiguator(model, vocabulary, method=method, min_confidence=min_confidence), concepts, margin)
+        raise ValueError(
+            f"the pipeline has no {linker!r} to describe candidates: add it first, or give a vocabulary"
+        )
+    return Reranker(
+        Disambiguator(model, vocabulary, method=method, min_confidence=min_confidence), concepts, margin
+    )
 
 
 Span.set_extension("sense_scores", default=None, force=True)
