@@ -1,4 +1,4 @@
-"""DuckDB and scikit-learn on the exported tables, running the very code that docs/export.md shows."""
+"""DuckDB and scikit-learn on the exported tables, running the very code that the docs show."""
 
 import contextlib
 import json
@@ -9,8 +9,8 @@ import pytest
 import zstandard
 
 
-def code_blocks(repository, language):
-    return re.findall(rf"```{language}\n(.*?)```", (repository / "docs/export.md").read_text(), re.DOTALL)
+def code_blocks(repository, page, language):
+    return re.findall(rf"```{language}\n(.*?)```", (repository / "docs" / page).read_text(), re.DOTALL)
 
 
 @pytest.fixture(scope="module")
@@ -50,7 +50,7 @@ def test_duckdb_finds_the_models_totals(sensemill, model, folder):
 
 
 def test_the_documented_query_runs(repository, folder):
-    (query,) = code_blocks(repository, "sql")
+    (query,) = code_blocks(repository, "export.md", "sql")
     assert "Disease or Syndrome" in [row[0] for row in duckdb.sql(query).fetchall()]
 
 
@@ -77,9 +77,20 @@ def test_the_recipe_predicts_what_the_type_classifier_does(sensemill, model, dat
     flags = ["--model", model, "--vocabulary", data / "vocabulary", "--method", "types", "--show-features"]
     answers = sensemill.json_lines("disambiguate", "asked.jsonl", *flags)
     recipe = {}
-    exec(*code_blocks(repository, "python"), recipe)  # noqa: S102
+    exec(*code_blocks(repository, "export.md", "python"), recipe)  # noqa: S102
     assert len(answers) > 1000
     for answer, probabilities in zip(answers, recipe["predict"](answers), strict=True):
         assert probabilities == pytest.approx(
             [sense["probability"] for sense in answer["candidates"]], abs=1e-9
         )
+
+
+def test_the_documented_byte_layout_gives_the_same_counts(model, repository, folder):
+    reader = {}
+    exec(*code_blocks(repository, "formats.md", "python"), reader)  # noqa: S102
+    types = re.findall(r'"T\d{3}", "(\w{4})"', (repository / "crates/core/src/type_table.rs").read_text())
+    read = [
+        (name.replace("@", "type:"), types[code], count)
+        for name, code, count in reader["counts"](model.read_bytes())
+    ]
+    assert read == duckdb.sql("FROM 'tables/counts.parquet'").fetchall()

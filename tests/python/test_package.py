@@ -4,6 +4,7 @@ import importlib.util
 import json
 import multiprocessing
 import pickle
+import re
 import subprocess
 import sys
 import threading
@@ -106,6 +107,24 @@ def test_candidates_come_in_several_shapes_and_offsets_index_the_string(package,
     assert [answer.choice for answer in mapped.disambiguate(text, given)] == [FLUID, None, FLUID]
     assert mapped.disambiguate(text, []) == mapped.disambiguate("") == mapped.disambiguate_batch([]) == []
     assert (mapped.method, mapped.info["citations"]) == ("blend", 12)
+
+
+def test_the_documented_example_runs(package, small, repository):
+    example = re.search(r"```python\n(.*?)```", (repository / "docs/libraries.md").read_text(), re.DOTALL)[1]
+    (small[0].parent / "examples").symlink_to(repository / "examples")
+    printed = subprocess.check_output([sys.executable, "-c", example], cwd=small[0].parent, text=True)
+    assert printed.startswith(f"9 18 discharge {FLUID} ")
+
+
+def test_the_libraries_need_no_training_crate(repository):
+    command = ["cargo", "tree", "--locked", "-p", "sensemill-python", "-e", "normal", "--prefix", "none"]
+    crates = set(
+        re.findall(
+            r"^sensemill-(\w+)", subprocess.check_output(command, cwd=repository, text=True), re.MULTILINE
+        )
+    )
+    assert "disambiguate" in crates
+    assert not crates & {"parse", "count", "merge", "build", "publish"}
 
 
 def test_errors_are_pythons_own(package, small, tmp_path):
