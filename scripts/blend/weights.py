@@ -18,6 +18,16 @@ from scipy.optimize import minimize
 
 Floats = NDArray[np.float64]
 
+GROUPS = {
+    "Names in the document": ["LongForm", "WrongCase", "Named", "Unqualified"],
+    "Profile words": ["ProfileWords"],
+    "Neighbours": ["Neighbours"],
+    "Definition words": ["DefinitionWords", "DefinitionNearby"],
+    "Topics": ["ProfileTopics", "WholeTopics", "DefinitionTopics", "UnseenTopics", "Unseen"],
+    "Types in context": ["Windows", "DocumentTypes", "Adjacent"],
+    "Usual sense": ["Stem", "Familiarity", "UsualTopics", "Uses", "Unlisted"],
+}
+
 
 @dataclass
 class Recipe:
@@ -25,40 +35,34 @@ class Recipe:
 
     shares: dict[str, float]
     chosen: dict[str, tuple[float | None, float | None]]
-    bare_scale: float
+    # What the fitted weights for bare candidates are multiplied by.
+    bare_scales: dict[str, float]
 
 
 # Practice cases hide the concept's name, and with it what these signals look for.
 CHOSEN: dict[str, tuple[float | None, float | None]] = {
     "LongForm": (10, 10),
     "WrongCase": (-2, -1),
-    "Named": (1.2, 0.7),
+    "Named": (1.3, 0.5),
     "Unqualified": (-0.7, 0),
     "DefinitionWords": (6, 6),
     "DefinitionNearby": (2, 2),
     "Uses": (0.1, 0.1),
-    "Unlisted": (0, -0.7),
+    "Unlisted": (0, -0.6),
 }
-RECIPES = [
-    # A hidden name keeps the very neighbours and subjects that its profile was learnt from, which an
-    # ambiguous word does not. Real rivals of an everyday word are closer than practice ones.
-    Recipe(
-        {"far": 1, "near": 1, "part": 1, "short": 0.5, "sentence": 0.5, "everyday": 1.5},
-        CHOSEN | {"Neighbours": (6, 3), "DefinitionTopics": (2.5, None)},
-        bare_scale=0.75,
-    ),
-    Recipe({"far": 1, "near": 0.5, "short": 1, "sentence": 0.5, "everyday": 0.3}, CHOSEN, bare_scale=1),
-]
+# A hidden name keeps the very neighbours and subjects that its profile was learnt from, which an ambiguous
+# word does not. An everyday word's real senses are closer than practice ones, so its context says less.
+FOR_WORDS = Recipe(
+    {"far": 1, "near": 1, "part": 1, "short": 0.5, "sentence": 0.5, "everyday": 1.5},
+    CHOSEN | {"Neighbours": (6, 3), "DefinitionTopics": (2.5, None), "Familiarity": (0, 0.25)},
+    {signal: 0.4 for group in GROUPS.values() for signal in group}
+    | dict.fromkeys(GROUPS["Types in context"], 0.7)
+    | dict.fromkeys(GROUPS["Usual sense"] + GROUPS["Names in the document"], 1),
+)
+FOR_SHORT_FORMS = Recipe(
+    {"far": 1, "near": 0.5, "short": 1, "sentence": 0.5, "everyday": 0.3}, CHOSEN | {"Named": (2.5, 1.5)}, {}
+)
 PENALTY = 0.003
-GROUPS = {
-    "Names in the document": ["LongForm", "WrongCase", "Named", "Unqualified"],
-    "Profile words": ["ProfileWords"],
-    "Neighbours": ["Neighbours"],
-    "Definition words": ["DefinitionWords", "DefinitionNearby"],
-    "Topics": ["ProfileTopics", "DefinitionTopics", "UnseenTopics", "Unseen"],
-    "Types in context": ["Windows", "DocumentTypes", "Adjacent"],
-    "Usual sense": ["Stem", "Familiarity", "UsualTopics", "Uses", "Unlisted"],
-}
 
 
 class Cases:
@@ -106,13 +110,14 @@ def fit(recipe: Recipe, sets: dict[str, Cases], signals: list[str]) -> Floats:
     chosen = [recipe.chosen.get(signal, (None, None))[column] for column in (0, 1) for signal in signals]
     bounds = [(0, None) if w is None else (w * s, w * s) for w, s in zip(chosen, spread, strict=True)]
     best = minimize(loss, np.zeros(len(spread)), jac=True, method="L-BFGS-B", bounds=bounds).x
-    return np.asarray((best / spread).reshape(2, -1).T * [1, recipe.bare_scale])
+    scales = [[1, recipe.bare_scales.get(signal, 1)] for signal in signals]
+    return np.asarray((best / spread).reshape(2, -1).T * scales)
 
 
 def print_weights(folder: Path) -> None:
-    sets = {kind: Cases(folder / f"{kind}.jsonl") for kind in RECIPES[0].shares}
+    sets = {kind: Cases(folder / f"{kind}.jsonl") for kind in FOR_WORDS.shares}
     signals = sets["far"].signals
-    tables = [np.rint(100 * fit(recipe, sets, signals)).astype(int).tolist() for recipe in RECIPES]
+    tables = [np.rint(100 * fit(recipe, sets, signals)).astype(int).tolist() for recipe in (FOR_WORDS, FOR_SHORT_FORMS)]
     for signal, for_words, for_short_forms in zip(signals, *tables, strict=True):
         print(f"{signal} = {for_words} {for_short_forms},")
 

@@ -128,6 +128,42 @@ fn candidates_are_judged_by_what_they_are_and_not_by_order_or_identifier() {
 }
 
 #[test]
+fn a_sense_with_a_strange_identifier_and_name_is_found_by_its_term_and_type() {
+    let (sandbox, text) = (trained(), "A relapse of MS with myelin and a spinal lesion.");
+    sandbox.write("terms.tsv", VOCABULARY.replace("STENOSIS\tMS\tdsyn\t\n", ""));
+    let candidates = |one_type| {
+        let stranger = |cui, name, one| json!({"cui": cui, "name": name, "types": [one]});
+        json!([stranger("M1", "Charcot's", one_type), stranger("M2", "Weighing", "lbpr")])
+    };
+    let explained = |one_type| ask(&sandbox, text, "MS", candidates(one_type), "--explain").remove(0);
+    let (found, lost) = (explained("dsyn"), explained("neop"));
+    assert_eq!(found["choice"], "M1");
+    assert_contains(&found["explanation"].to_string(), "words that go with this sense in the literature");
+    assert!(probabilities(&found)[0] > probabilities(&lost)[0] + 0.1, "{found} {lost}");
+}
+
+#[test]
+fn part_of_a_name_means_the_whole_only_if_the_text_has_the_rest() {
+    let sandbox = trained();
+    let pair = "FEVER\tmalaria\tdsyn\tAn infection.\nSHOT\tmalaria peptide\tdsyn\tAn infection.\n";
+    sandbox.write("terms.tsv", format!("{VOCABULARY}{pair}"));
+    let answer = |text| ask(&sandbox, text, "malaria", json!(["FEVER", "SHOT"]), "--explain").remove(0);
+    assert_eq!(answer("A peptide was tried against malaria.")["choice"], "SHOT");
+    let bare = answer("She had malaria.");
+    assert_eq!(bare["choice"], "FEVER");
+    assert_contains(&bare["explanation"][0].to_string(), "no word that would make");
+}
+
+#[test]
+fn a_definition_gains_nothing_by_repeating_the_term() {
+    let sandbox = trained();
+    let pair = "ECHO\tone\tdsyn\tA valve, a valve.\nTELLING\ttwo\tdsyn\tA leaflet or a column.\n";
+    sandbox.write("terms.tsv", format!("{VOCABULARY}{pair}"));
+    let answers = ask(&sandbox, "A rheumatic valve with a murmur.", "valve", json!(["ECHO", "TELLING"]), "");
+    assert_eq!(answers[0]["choice"], "TELLING");
+}
+
+#[test]
 fn a_long_definition_gives_no_lead() {
     let sandbox = trained();
     let padding: String = (0..300).map(|word| format!(" w{word}")).collect();

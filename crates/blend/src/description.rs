@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use hashbrown::HashMap;
 use sensemill_core::{Result, Sense, stable_hash};
-use sensemill_profile::{Entry, Profile, Sums, Token, TopicSums, WordId, WordReader};
+use sensemill_profile::{Entry, Profile, Sums, Token, TopicSums, WordId, WordReader, id_of, weight_of};
 use sensemill_vocabulary::{Concept, Relation, Vocabulary};
 
 use crate::scorer::sense_key;
@@ -34,9 +34,11 @@ pub struct Description<'a> {
     /// From 0 to 1, how well the profile and the definitions together describe it.
     pub described: f32,
     /// The words of its names, definitions and relatives, as one vector of fixed length, so that a long
-    /// definition gives no lead.
+    /// definition gives no lead. They are sorted.
     pub words: Box<[Entry]>,
     pub topics: Box<[Entry]>,
+    /// How long the sum of those words' topics was.
+    pub topic_length: f32,
     /// The [keys](names::key) of its names, sorted, each with whether it is a short form.
     names: Box<[(u64, bool)]>,
     /// The words of those names, sorted.
@@ -47,6 +49,12 @@ pub struct Description<'a> {
 }
 
 impl Description<'_> {
+    /// A word's weight in [`words`](Self::words).
+    #[inline]
+    pub fn weight_of(&self, word: WordId) -> u32 {
+        self.words.binary_search_by_key(&word, id_of).map_or(0, |at| weight_of(&self.words[at]))
+    }
+
     /// Whether it has a name with this [key](names::key), as a short form or otherwise.
     #[inline]
     pub fn is_called(&self, key: u64, is_short: bool) -> bool {
@@ -153,6 +161,7 @@ impl<'a> Describer<'a> {
             self.add_relatives(concept, [Relation::Child, Relation::Narrower])?;
         }
         self.whole.take_best(WORDS, |_, sum| sum as f32, &mut self.vector);
+        self.vector.sort_unstable_by_key(id_of);
         let words: Box<[Entry]> = self.vector[..].into();
         self.topics.set(&words, &self.blend.profiles.topics);
         self.topics.best(TOPICS, &mut self.vector);
@@ -167,6 +176,7 @@ impl<'a> Describer<'a> {
             described: trust + if is_defined { (1.0 - trust) * DEFINITION_WORTH } else { 0.0 },
             words,
             topics: self.vector[..].into(),
+            topic_length: self.topics.length(),
             names: distinct(keys),
             name_words: distinct(name_words),
             is_unlisted: false,

@@ -47,9 +47,11 @@ impl Kind {
             Signal::ProfileWords => Self::Words,
             Signal::Neighbours => Self::Neighbours,
             Signal::DefinitionWords | Signal::DefinitionNearby => Self::Definition,
-            Signal::ProfileTopics | Signal::DefinitionTopics | Signal::UnseenTopics | Signal::Unseen => {
-                Self::Subject
-            }
+            Signal::ProfileTopics
+            | Signal::WholeTopics
+            | Signal::DefinitionTopics
+            | Signal::UnseenTopics
+            | Signal::Unseen => Self::Subject,
             Signal::Windows | Signal::DocumentTypes | Signal::Adjacent => Self::Types,
             Signal::Unlisted | Signal::Stem | Signal::Familiarity | Signal::UsualTopics | Signal::Uses => {
                 Self::Usage

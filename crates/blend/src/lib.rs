@@ -1,28 +1,29 @@
 //! The `blend` method, which weighs everything that is known about a span's candidates.
 //!
-//! [`train`] adds its section to a model, [`Blend`] opens that section, and each thread's [`Scorer`] gives a
+//! `train` adds its section to a model, [`Blend`] opens that section, and each thread's [`Scorer`] gives a
 //! span's candidates their log-odds. [`Signal`] lists the evidence and its weights.
 
-mod calibrate;
+#![cfg_attr(not(feature = "train"), allow(dead_code))]
+
 mod description;
 mod explain;
-mod fit;
 mod mentions;
 mod names;
 mod scorer;
 mod signal;
 mod surroundings;
+#[cfg(feature = "train")]
+mod train;
 
 use sensemill_core::{Error, Normaliser, Result, TypeCodes};
-use sensemill_disk::Workspace;
-use sensemill_merge::Corpus;
-use sensemill_model::{Model, ModelWriter};
-use sensemill_profile::{ProfileIndex, Profiles, Training};
-use sensemill_vocabulary::Vocabulary;
+use sensemill_model::Model;
+use sensemill_profile::{ProfileIndex, Profiles};
 
 pub use explain::Reason;
 pub use scorer::Scorer;
 pub use signal::{Evidence, Signal, Weights};
+#[cfg(feature = "train")]
+pub use train::train;
 
 /// The name of the model's section. Another layout, or another list of signals, needs another name.
 const SECTION: &str = "blend-1";
@@ -45,30 +46,8 @@ pub struct Blend {
     type_codes: TypeCodes,
 }
 
-/// Learns from the citations, on the current rayon pool, and adds the result to a model.
-pub fn train(
-    corpus: &Corpus,
-    vocabulary: Option<&Vocabulary>,
-    space: &Workspace,
-    writer: &mut ModelWriter,
-) -> Result<()> {
-    let (model, held_out) = (writer.preview()?, calibrate::HeldOut::new(corpus, vocabulary));
-    let training = Training {
-        corpus,
-        normaliser: model.normaliser(),
-        type_codes: model.type_codes(),
-        min_documents: model.summary().settings.min_documents,
-        space,
-    };
-    let profiles = sensemill_profile::train(training, |citation| held_out.holds(citation), writer.blocks())?;
-    let draft =
-        Section { profiles, word_weights: Weights::FOR_WORDS, short_form_weights: Weights::FOR_SHORT_FORMS };
-    let cases = held_out.cases(|| Blend::new(&writer.preview()?, draft.clone()))?;
-    writer.add_section(SECTION, &Section { short_form_weights: fit::fit(&cases), ..draft })
-}
-
 impl Blend {
-    /// Opens what [`train`] added to a model.
+    /// Opens what `train` added to a model.
     pub fn open(model: &Model) -> Result<Self> {
         let lack = "it holds no concept profiles: use --method types, or build it again with --method blend";
         Self::new(model, model.section(SECTION)?.ok_or_else(|| Error::input(model.file().path(), lack))?)

@@ -187,16 +187,18 @@ impl<'a> Scorer<'a> {
 
 /// Roots are taken of the topics' cosines, since the step from none to some likeness says the most.
 fn weigh_texts(evidence: &mut Evidence, candidate: &Description<'_>, around: &Surroundings) {
-    let Description { profile, trust, words, topics, .. } = candidate;
+    let Description { profile, trust, words, .. } = candidate;
+    let [usual, whole, without_term] = around.topic_cosines(candidate);
     evidence[Signal::ProfileWords] = around.words.cosine(profile.words);
     evidence[Signal::ProfileTopics] = trust * around.topics.cosine(profile.topics).sqrt();
     evidence[Signal::Neighbours] = around.neighbours.cosine(profile.neighbours);
     evidence[Signal::DefinitionWords] = around.words.cosine(words);
-    evidence[Signal::DefinitionTopics] = around.topics.cosine(topics).sqrt();
+    evidence[Signal::WholeTopics] = whole.sqrt();
+    evidence[Signal::DefinitionTopics] = without_term.sqrt();
     evidence[Signal::UnseenTopics] = (1.0 - trust) * evidence[Signal::DefinitionTopics];
     evidence[Signal::DefinitionNearby] = around.neighbours.cosine(words);
     evidence[Signal::Unseen] = 1.0 - trust;
-    evidence[Signal::UsualTopics] = around.own_topics.cosine(topics);
+    evidence[Signal::UsualTopics] = usual;
 }
 
 impl Blend {

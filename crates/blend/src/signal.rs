@@ -26,48 +26,51 @@ macro_rules! signals {
     };
 }
 
+// Each has the weights for a word, and those for a short form.
 signals! {
     /// How well a name spells the long form that the document gives for the term.
-    LongForm = [1000, 750] [1000, 1000],
+    LongForm = [1000, 1000] [1000, 1000],
     /// Whether the term is a name of the concept only in other capitals, as "fish" is of "FISH".
-    WrongCase = [-200, -75] [-200, -100],
+    WrongCase = [-200, -100] [-200, -100],
     /// How often the document calls the concept by another of its names.
-    Named = [120, 52] [120, 70],
+    Named = [130, 50] [250, 150],
     /// Whether the term is none of its names, and the document lacks the words that set those names apart:
     /// "malaria" hardly means Malaria Vaccines in a text with no "vaccine".
     Unqualified = [-70, 0] [-70, 0],
     /// The document's words against those of the concept's citations.
-    ProfileWords = [1148, 392] [766, 1109],
+    ProfileWords = [1148, 220] [748, 1099],
     /// The document's topics against those of the concept's citations.
-    ProfileTopics = [456, 317] [530, 460],
+    ProfileTopics = [443, 154] [551, 361],
     /// The term's neighbours against the concept's neighbours.
-    Neighbours = [600, 225] [1387, 558],
+    Neighbours = [600, 120] [1396, 560],
     /// The document's words against the concept's names, definitions and relatives.
-    DefinitionWords = [600, 450] [600, 600],
+    DefinitionWords = [600, 240] [600, 600],
     /// The document's topics against the topics of that description.
-    DefinitionTopics = [250, 340] [129, 304],
+    WholeTopics = [0, 168] [102, 468],
+    /// The same, with the term taken out of the description.
+    DefinitionTopics = [250, 22] [1, 0],
     /// The same again, as far as the concept lacks a profile.
-    UnseenTopics = [855, 0] [937, 359],
+    UnseenTopics = [842, 7] [1011, 74],
     /// The term's neighbours against that description.
-    DefinitionNearby = [200, 150] [200, 200],
+    DefinitionNearby = [200, 80] [200, 200],
     /// How far the concept lacks a profile, which makes up for the profile's signals.
-    Unseen = [24, 147] [0, 113],
+    Unseen = [55, 74] [0, 175],
     /// The concept's types against the windows of all the term's mentions in the document.
-    Windows = [15, 14] [14, 21],
+    Windows = [14, 13] [13, 21],
     /// Its types against all the document's words.
-    DocumentTypes = [0, 61] [0, 61],
+    DocumentTypes = [0, 45] [0, 60],
     /// Its types against the words just before and after this mention.
-    Adjacent = [50, 32] [48, 47],
+    Adjacent = [51, 29] [49, 46],
     /// Its types against those of other terms that end in a word of the same stem.
-    Stem = [1, 15] [0, 20],
+    Stem = [1, 20] [0, 20],
     /// How often concepts of its types are mentioned.
-    Familiarity = [0, 9] [0, 16],
+    Familiarity = [0, 25] [0, 17],
     /// The topics in which the corpus has the term, against the description's.
-    UsualTopics = [61, 117] [0, 142],
+    UsualTopics = [78, 172] [0, 168],
     /// How often the term meant this concept in citations that settle it.
-    Uses = [10, 8] [10, 10],
+    Uses = [10, 10] [10, 10],
     /// Whether the vocabulary knows neither the concept nor any sense of the term that has its type.
-    Unlisted = [0, -52] [0, -70],
+    Unlisted = [0, -60] [0, -60],
 }
 
 impl Signal {

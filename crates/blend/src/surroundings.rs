@@ -3,8 +3,11 @@
 use std::ops::Range;
 
 use hashbrown::HashMap;
-use sensemill_profile::{Context, Entry, Passage, Profiles, Spread, Sums, TopicSums, WordId, id_of};
+use sensemill_profile::{
+    Context, Entry, Passage, Profiles, Spread, Sums, TopicSums, WordId, id_of, weight_of,
+};
 
+use crate::description::Description;
 use crate::names;
 
 /// A longer document is read in stretches of at most this many words, since its subject changes.
@@ -13,6 +16,8 @@ const STRETCH: usize = 1200;
 const MENTIONS: usize = 32;
 /// How many words before and after a mention a longer name may take in.
 const PHRASE_REACH: usize = 2;
+/// Keeps the crumbs of a description that is little but the term from being magnified.
+const SLIGHT_REST: f32 = 0.05;
 
 /// A stretch of a document, and one term in it.
 #[derive(Debug, Default)]
@@ -23,7 +28,9 @@ pub struct Surroundings {
     pub words: Spread,
     pub topics: TopicSums,
     own_words: Vec<Entry>,
-    pub own_topics: TopicSums,
+    own_topics: TopicSums,
+    /// The cosine between the term's topics and the others.
+    own_likeness: f32,
     /// For each type's code, the mean evidence of the words.
     types: Vec<f32>,
     /// The first place of each lemma in the stretch, and for each place the next one of its lemma.
@@ -75,6 +82,9 @@ impl Surroundings {
             self.topics.move_word(&word, &profiles.topics, &mut self.own_topics);
             self.own_words.push(word);
         }
+        let shared = self.own_words.iter().map(|word| profiles.topics.of_word(word));
+        let shared: f32 = shared.map(|(topics, times)| times as f32 * self.topics.dot(topics)).sum();
+        self.own_likeness = shared / self.topics.length() / self.own_topics.length();
         self.find_mentions(term, passage);
         for &word in self.contexts.iter().flat_map(Context::neighbours) {
             self.counts.add(word, self.own_words.iter().all(|own| id_of(own) != word).into());
@@ -128,6 +138,22 @@ impl Surroundings {
     /// How much the stretch's words, on average, speak for the type with this code.
     pub fn type_evidence(&self, type_code: usize) -> f32 {
         self.types.get(type_code).copied().unwrap_or(0.0)
+    }
+
+    /// The cosine of a description's topics with the term's, with the stretch's, and with the stretch's once
+    /// the term is taken out of the description. All senses share the term, and it fills a short definition.
+    pub fn topic_cosines(&self, description: &Description<'_>) -> [f32; 3] {
+        let (own, whole) =
+            (self.own_topics.cosine(&description.topics), self.topics.cosine(&description.topics));
+        let (mut shared, mut square) = (0, 0);
+        for word in &self.own_words {
+            shared += weight_of(word) * description.weight_of(id_of(word));
+            square += weight_of(word).pow(2);
+        }
+        let share =
+            shared as f32 / square.max(1) as f32 * self.own_topics.length() / description.topic_length;
+        let rest_square = (1.0 - 2.0 * share * own + share * share).max(0.0) + SLIGHT_REST;
+        [own, whole, (whole - share * self.own_likeness).max(0.0) / rest_square.sqrt()]
     }
 
     /// Whether the stretch has this word outside the term.

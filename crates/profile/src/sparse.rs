@@ -24,6 +24,11 @@ pub fn id_of(entry: &Entry) -> u16 {
     parts(entry).0
 }
 
+/// An entry's weight.
+pub fn weight_of(entry: &Entry) -> u32 {
+    parts(entry).1
+}
+
 pub(crate) fn put_vector(out: &mut Vec<u8>, vector: &[Entry]) {
     put_bytes(out, vector.as_flattened());
 }

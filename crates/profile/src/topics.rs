@@ -20,7 +20,7 @@ pub struct Topics {
 impl Topics {
     /// The topics of a word of a vector, and their multiple.
     #[inline]
-    fn of_word(&self, word: &Entry) -> (&[Entry], u32) {
+    pub fn of_word(&self, word: &Entry) -> (&[Entry], u32) {
         let (word, weight) = parts(word);
         let word = usize::from(word);
         let end_of = |word: usize| self.ends.get(word).map_or(0, |&end| end as usize);
@@ -83,7 +83,13 @@ impl TopicSums {
     /// The cosine with a stored vector.
     #[inline]
     pub fn cosine(&self, vector: &[Entry]) -> f32 {
-        self.dot(vector) / (self.square.max(1) as f32).sqrt() / UNIT
+        self.dot(vector) / self.length() / UNIT
+    }
+
+    /// Its length as a vector.
+    #[inline]
+    pub fn length(&self) -> f32 {
+        (self.square.max(1) as f32).sqrt()
     }
 
     /// Leaves the `limit` strongest topics in `out`, as a vector of length [`UNIT`].

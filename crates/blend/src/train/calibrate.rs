@@ -9,7 +9,7 @@ use sensemill_merge::Corpus;
 use sensemill_profile::hash_limit;
 use sensemill_vocabulary::Vocabulary;
 
-use crate::fit::Case;
+use super::fit::Case;
 use crate::scorer::is_written_short;
 use crate::{Blend, Scorer, names};
 
