@@ -134,7 +134,7 @@ fn answer(Question { text, mentions }: &Question, lease: &mut Lease<'_>) -> Resu
             Some(mentions) => session.mentions(text, mentions)?,
             None => session.text(text)?,
         };
-        Ok(answers.into_iter().map(Answer::from).collect())
+        Ok(Answer::keep_all(answers))
     })
 }
 

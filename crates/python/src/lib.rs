@@ -6,6 +6,7 @@ mod answer;
 mod engine;
 mod error;
 mod given;
+mod packed;
 
 #[pyo3::pymodule]
 mod _native {
