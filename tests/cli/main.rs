@@ -7,6 +7,7 @@ mod coverage;
 mod disambiguate;
 mod evaluate;
 mod faults;
+mod frozen;
 mod lemmas;
 mod library;
 mod mmo;

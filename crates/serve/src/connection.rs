@@ -6,7 +6,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::time::Duration;
 
 use sensemill_core::{Error, Result};
-use sensemill_parse::wsd::RequestReader;
+use sensemill_parse::wsd::{Ambiguity, RequestReader};
 use socket2::{SockRef, TcpKeepalive};
 
 use crate::framing::{Frame, Frames, STALL};
@@ -48,13 +48,15 @@ pub(crate) fn serve(mut stream: &TcpStream, server: &Server) -> io::Result<()> {
 /// The reply, and whether the client will send more.
 fn answer(request: &[u8], reader: &mut RequestReader, server: &Server) -> Result<(String, bool)> {
     let questions = reader.read(request)?;
-    let spans: Vec<_> = questions.ambiguities.iter().map(|ambiguity| ambiguity.span).collect();
+    let mut spans: Vec<_> = questions.ambiguities.iter().map(|ambiguity| ambiguity.span).collect();
+    spans.sort_unstable();
+    spans.dedup();
     let pool = server.current();
     let decisions = pool.lease().with(|session| session.decide(questions.document, &spans))?;
     let min_confidence = pool.disambiguator().options().min_confidence;
-    let decided = questions.ambiguities.iter().zip(&decisions);
-    let lines: Vec<_> = decided
-        .filter_map(|(ambiguity, decision)| reply::line(ambiguity, decision, min_confidence))
-        .collect();
+    let line = |ambiguity: &Ambiguity| {
+        reply::line(ambiguity, &decisions[spans.binary_search(&ambiguity.span).ok()?], min_confidence)
+    };
+    let lines: Vec<_> = questions.ambiguities.iter().filter_map(line).collect();
     Ok((reply::framed(&lines, questions.keeps_alive), questions.keeps_alive))
 }

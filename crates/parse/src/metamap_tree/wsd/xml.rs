@@ -9,6 +9,11 @@ use super::{AskedPhrase, Request, Utterance};
 use crate::metamap_tree::{Candidate, Mapping, MatchMap, Number, Place, ShortForm, SyntaxUnit};
 use crate::xml::{Fault, push_characters};
 
+/// MetaMap sends one. Each is searched for in the whole citation.
+const MAX_UTTERANCES: usize = 1000;
+/// Every line of the reply repeats it.
+const MAX_ID: usize = 1000;
+
 pub(super) fn read(text: &str) -> Result<Request, Fault> {
     let mut parser = quick_xml::Reader::from_str(text);
     let (mut request, mut is_in_citation) = (Request::default(), false);
@@ -88,10 +93,14 @@ impl Request {
                 let [short, long] = values(tag, ["aa", "expansion"])?.map(Into::into);
                 self.short_forms.push(ShortForm { short, long });
             }
-            // MetaMap sends one. Each is searched for in the whole citation, so there is a limit.
-            "utterance" if self.utterances.len() == 1000 => return Err("it has over 1,000 utterances".into()),
             "utterance" => {
                 let [ui, pos, sentence] = values(tag, ["ui", "pos", "sentence"])?;
+                if self.utterances.len() == MAX_UTTERANCES || ui.len() > MAX_ID {
+                    return Err(format!(
+                        "it has over {MAX_UTTERANCES} utterances, or an id of over {MAX_ID} bytes"
+                    )
+                    .into());
+                }
                 let (ui, pos, sentence) = (ui.into(), number(&pos)?, sentence.into());
                 self.utterances.push(Utterance { ui, pos, sentence, phrases: Vec::new() });
             }
