@@ -38,35 +38,35 @@ signals! {
     /// "malaria" hardly means Malaria Vaccines in a text with no "vaccine".
     Unqualified = [-70, 0] [-70, 0],
     /// The document's words against those of the concept's citations.
-    ProfileWords = [1148, 220] [748, 1099],
+    ProfileWords = [1152, 220] [741, 1110],
     /// The document's topics against those of the concept's citations.
-    ProfileTopics = [443, 154] [551, 361],
+    ProfileTopics = [438, 153] [545, 358],
     /// The term's neighbours against the concept's neighbours.
-    Neighbours = [600, 120] [1396, 560],
+    Neighbours = [600, 120] [1395, 572],
     /// The document's words against the concept's names, definitions and relatives.
     DefinitionWords = [600, 240] [600, 600],
     /// The document's topics against the topics of that description.
-    WholeTopics = [0, 168] [102, 468],
+    WholeTopics = [0, 167] [108, 465],
     /// The same, with the term taken out of the description.
-    DefinitionTopics = [250, 22] [1, 0],
+    DefinitionTopics = [250, 20] [0, 0],
     /// The same again, as far as the concept lacks a profile.
-    UnseenTopics = [842, 7] [1011, 74],
+    UnseenTopics = [830, 7] [1003, 74],
     /// The term's neighbours against that description.
     DefinitionNearby = [200, 80] [200, 200],
     /// How far the concept lacks a profile, which makes up for the profile's signals.
-    Unseen = [55, 74] [0, 175],
+    Unseen = [60, 74] [0, 175],
     /// The concept's types against the windows of all the term's mentions in the document.
-    Windows = [14, 13] [13, 21],
+    Windows = [16, 14] [14, 23],
     /// Its types against all the document's words.
-    DocumentTypes = [0, 45] [0, 60],
+    DocumentTypes = [0, 58] [0, 55],
     /// Its types against the words just before and after this mention.
-    Adjacent = [51, 29] [49, 46],
+    Adjacent = [60, 34] [57, 54],
     /// Its types against those of other terms that end in a word of the same stem.
     Stem = [1, 20] [0, 20],
     /// How often concepts of its types are mentioned.
-    Familiarity = [0, 25] [0, 17],
+    Familiarity = [0, 25] [0, 20],
     /// The topics in which the corpus has the term, against the description's.
-    UsualTopics = [78, 172] [0, 168],
+    UsualTopics = [74, 176] [0, 171],
     /// How often the term meant this concept in citations that settle it.
     Uses = [10, 10] [10, 10],
     /// Whether the vocabulary knows neither the concept nor any sense of the term that has its type.

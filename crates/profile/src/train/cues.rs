@@ -35,33 +35,32 @@ impl Grid {
         }
     }
 
-    /// The log of each type's share in each row over its share in all, after `smoothing` mentions of
-    /// average type are added to the row.
-    fn into_ratios(self, smoothing: f32) -> Vec<i8> {
+    /// The log of each cell over what chance would put there. To both are added the type's share of `spread`
+    /// mentions, and `each` mentions, which keeps a rare type from being blamed for lacking a word.
+    fn into_ratios(self, spread: f32, each: f32) -> Vec<i8> {
         let cells: Vec<u32> = self.cells.into_iter().map(AtomicU32::into_inner).collect();
         let mut totals = vec![1u64; self.types];
         for row in cells.chunks(self.types) {
             totals.iter_mut().zip(row).for_each(|(total, &cell)| *total += u64::from(cell));
         }
-        let (all, smoothing) = (totals.iter().sum::<u64>() as f32, smoothing * ONE);
+        let all = totals.iter().sum::<u64>() as f32;
         let mut ratios = Vec::with_capacity(cells.len());
         for row in cells.chunks(self.types) {
-            let in_row = row.iter().map(|&cell| u64::from(cell)).sum::<u64>() as f32 + smoothing;
-            let ratio =
-                |cell: u32, total: u64| steps((cell as f32 * all / total as f32 + smoothing) / in_row);
-            let unseen = ratio(0, 1);
-            ratios.extend(
-                row.iter()
-                    .zip(&totals)
-                    .map(|(&cell, &total)| if cell == 0 { unseen } else { ratio(cell, total) }),
-            );
+            let in_row = row.iter().map(|&cell| u64::from(cell)).sum::<u64>() as f32;
+            let ratio = |(&cell, &total): (&u32, &u64)| {
+                let share = total as f32 / all;
+                let added = (spread * share + each) * ONE;
+                (cell as f32 + added) / (in_row * share + added)
+            };
+            ratios.extend(row.iter().zip(&totals).map(ratio).map(steps));
         }
         ratios
     }
 }
 
 fn steps(ratio: f32) -> i8 {
-    libm::roundf(libm::logf(ratio) * STEPS) as i8
+    // Most cells are too near 1 to be worth a logarithm.
+    if (0.97..1.03).contains(&ratio) { 0 } else { libm::roundf(libm::logf(ratio) * STEPS) as i8 }
 }
 
 /// Everything that is counted about types.
@@ -89,9 +88,9 @@ impl TypeCounts {
 
     pub fn into_cues(self) -> TypeCues {
         let types = self.totals.len();
-        let window = self.window.into_ratios(30.0);
-        let [before, after] = self.adjacent.map(|grid| grid.into_ratios(15.0));
-        let mut stems = self.stems.into_ratios(3.0);
+        let window = self.window.into_ratios(30.0, 0.1);
+        let [before, after] = self.adjacent.map(|grid| grid.into_ratios(15.0, 0.1));
+        let mut stems = self.stems.into_ratios(3.0, 0.0);
         let words = stems.len() / types;
         for (word, &first) in self.stem_of.iter().enumerate().take(words) {
             stems.copy_within(usize::from(first) * types..(usize::from(first) + 1) * types, word * types);
