@@ -12,7 +12,9 @@ PEER_ABSTRACTS = 3600
 def scores(bench: Bench, model: Path, vocabulary: Path) -> Figures:
     def score(name: str) -> Figures:
         gold = bench.data / f"gold/{name}.jsonl.zst"
-        figures = bench.run("evaluate", "--model", model, "--vocabulary", vocabulary, "--gold", gold, "--json").json()
+        figures = bench.run(
+            "evaluate", "--model", model, "--vocabulary", vocabulary, "--gold", gold, "--json"
+        ).json()
         return {key: round(figures[key], 3) for key in ("accuracy", "macro_accuracy", "calibration_error")}
 
     return {name: score(name) for name in ("abbreviations", "medmentions")}
@@ -28,7 +30,9 @@ def corpus_sizes(bench: Bench) -> Figures:
         few.write_text("\n".join(zstd_lines(shards[0])[:PEER_ABSTRACTS]))
         for number, inputs in enumerate([[few], shards[:2], shards[:4], shards[:8], shards]):
             model = Path(folder, f"{number}.smm")
-            build = bench.run("build", *inputs, "--vocabulary", vocabulary, "--out", model, "--threads", 1, "--json")
+            build = bench.run(
+                "build", *inputs, "--vocabulary", vocabulary, "--out", model, "--threads", 1, "--json"
+            )
             figures[str(build.json()["model"]["citations"])] = {
                 "cpu_s": round(build.cpu, 2),
                 "peak_mib": round(build.peak_mib),

@@ -117,7 +117,10 @@ def fit(recipe: Recipe, sets: dict[str, Cases], signals: list[str]) -> Floats:
 def print_weights(folder: Path) -> None:
     sets = {kind: Cases(folder / f"{kind}.jsonl") for kind in FOR_WORDS.shares}
     signals = sets["far"].signals
-    tables = [np.rint(100 * fit(recipe, sets, signals)).astype(int).tolist() for recipe in (FOR_WORDS, FOR_SHORT_FORMS)]
+    tables = [
+        np.rint(100 * fit(recipe, sets, signals)).astype(int).tolist()
+        for recipe in (FOR_WORDS, FOR_SHORT_FORMS)
+    ]
     for signal, for_words, for_short_forms in zip(signals, *tables, strict=True):
         print(f"{signal} = {for_words} {for_short_forms},")
 

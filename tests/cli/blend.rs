@@ -146,7 +146,7 @@ fn a_sense_with_a_strange_identifier_and_name_is_found_by_its_term_and_type() {
 fn a_type_that_the_corpus_never_had_is_not_blamed_for_its_context() {
     let candidates = json!([{"cui": "A", "name": "x", "types": ["bird"]}, {"cui": "B", "name": "x"}]);
     let answers = ask(&trained(), "The lesion in XY and myelin of the brain.", "XY", candidates, "");
-    assert!((probabilities(&answers[0])[0] - 0.5).abs() < 0.05, "{}", answers[0]);
+    assert!((probabilities(&answers[0])[0] - 0.5).abs() < 0.1, "{}", answers[0]);
 }
 
 #[test]

@@ -14,7 +14,11 @@ def evaluate(sensemill, data, abstracts_model):
 
 @pytest.mark.parametrize(
     ("name", "least", "worst_calibration"),
-    [("abbreviations.jsonl.zst", 0.945, 0.05), ("medmentions.jsonl.zst", 0.56, 0.1), ("clinical-trials", 0.72, 0.12)],
+    [
+        ("abbreviations.jsonl.zst", 0.945, 0.05),
+        ("medmentions.jsonl.zst", 0.56, 0.1),
+        ("clinical-trials", 0.72, 0.12),
+    ],
 )
 def test_it_is_accurate_and_calibrated(evaluate, name, least, worst_calibration):
     scores = evaluate(name)
