@@ -18,6 +18,7 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from harness import Bench, Figures, benchmark, cpu_time, timed, zstd_lines
 from wsd_client import Client, choices, citations, record, serving
@@ -116,10 +117,10 @@ def python_batch(bench: Bench) -> Figures:
     asked = bench.scratch / "texts.jsonl"
     asked.write_text("".join(json.dumps({"text": text}) + "\n" for text in texts))
 
-    def package(method: str, threads: int) -> None:
+    def package(method: Any, threads: int) -> None:
         batch = sensemill.Disambiguator(model, vocabulary, method=method).disambiguate_batch(
             texts, threads=threads
-        )  # type: ignore[arg-type]
+        )
         assert sum(answer.choice is not None for answers in batch for answer in answers)
 
     figures: Figures = {"abstracts": len(texts)}

@@ -176,7 +176,7 @@ def serving(binary: Path, *flags: object, **options: Any) -> Iterator[tuple[int,
     """Runs `sensemill serve` on a free port. Gives the port, and the lines that it logs."""
     command = [str(word) for word in (binary, "serve", "--port", 0, *flags)]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, **options) as server:
-        log = iter(server.stderr or ())
+        log: Iterator[str] = iter(server.stderr or ())
         try:
             yield int(next(line for line in log if not line.startswith("warning")).rsplit(":")[-1]), log
         finally:

@@ -5,11 +5,11 @@
 """
 
 from collections.abc import Iterable, Iterator, Mapping
+from itertools import islice
 from typing import Any
 
 from spacy.language import Language
 from spacy.tokens import Doc, Span
-from spacy.util import minibatch
 
 from sensemill import Answer, Candidate, Disambiguator, Mention
 
@@ -32,7 +32,8 @@ class Reranker:
     def pipe(self, stream: Iterable[Doc], *, batch_size: int = 256) -> Iterator[Doc]:
         if not Span.has_extension("kb_ents"):
             raise ValueError("entities have no `kb_ents`: add scispaCy's linker before sensemill")
-        for docs in minibatch(stream, size=batch_size):
+        stream = iter(stream)
+        while docs := list(islice(stream, batch_size)):
             linked = [[entity for entity in doc.ents if entity._.kb_ents] for doc in docs]
             mentions = [[self._mention(entity) for entity in entities] for entities in linked]
             # spaCy spreads work over processes itself, and its other components take most of the time.
