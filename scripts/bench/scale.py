@@ -56,20 +56,8 @@ def spilling(bench: Bench) -> Figures:
     return outline(bench.build(shards[0].parent, "--memory", "64MiB", prefix=limits).json())
 
 
-def million(bench: Bench) -> list[Path]:
-    return bench.generated("million", bench.mmo(2005), shards=BATCH, citations=SHARD, zstd=True)
-
-
-@benchmark
-def growth(bench: Bench) -> Figures:
-    """Default builds of 140,000 and 1.4 million abstracts from shards on disk."""
-    small, large = (outline(bench.build(*million(bench)[:count]).json()) for count in (5, 50))
-    return {"small": small, "large": large, "ratio": round(large["cpu_seconds"] / small["cpu_seconds"], 2)}
-
-
-@benchmark
-def serial_share(bench: Bench) -> Figures:
-    """The share of a 1.4 million abstract build's CPU time that passes while only one of 8 threads can run."""
+def build_on_eight_threads(bench: Bench, shards: list[Path]) -> Figures:
+    """The serial share is the CPU time that passes while only one thread can run. It needs no eight cores."""
     used: dict[str, int] = {}
     nanoseconds = {"serial": 0, "all": 0}
 
@@ -83,9 +71,17 @@ def serial_share(bench: Bench) -> Figures:
         nanoseconds["serial"] += spent if runnable <= 1 else 0
 
     with tempfile.TemporaryDirectory(dir=bench.scratch) as folder:
-        command = [bench.binary, "build", *million(bench), "--threads", 8, "--out", f"{folder}/m.smm"]
+        command = [bench.binary, "build", *shards, "--threads", 8, "--out", f"{folder}/m.smm"]
         report = watched(command, 0.02, look)
     return outline(report) | {"serial_percent": round(100 * nanoseconds["serial"] / nanoseconds["all"], 2)}
+
+
+@benchmark
+def growth(bench: Bench) -> Figures:
+    """Default builds of 140,000 and 1.4 million abstracts from shards on disk, and their serial shares."""
+    shards = bench.generated("million", bench.mmo(2005), shards=BATCH, citations=SHARD, zstd=True)
+    small, large = (build_on_eight_threads(bench, shards[:count]) for count in (BATCH // 10, BATCH))
+    return {"small": small, "large": large, "ratio": round(large["cpu_seconds"] / small["cpu_seconds"], 2)}
 
 
 def size_of(folder: Path) -> int:

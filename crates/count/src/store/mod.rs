@@ -22,6 +22,8 @@ pub use read::{SegmentReader, StoredCitation};
 pub use write::CitationsWriter;
 
 const KIND: FileKind = FileKind { magic: *b"SMILLCIT", version: 1, noun: "citations file" };
+/// A segment ends when its keys take this much, which bounds its citations too.
+const MAX_KEY_BYTES: usize = 256 << 10;
 
 /// The root of a citations file.
 #[derive(Clone, Debug, Default, rkyv::Archive, rkyv::Serialize, rkyv::Deserialize)]
@@ -37,7 +39,10 @@ pub struct StoredShard {
 impl StoredShard {
     /// Checks the file's frame and reads its root.
     pub fn open(path: &Path) -> Result<Self> {
-        BlockFile::open(path)?.root(KIND)
+        let file = BlockFile::open(path)?;
+        let root: Self = file.root(KIND)?;
+        let is_possible = root.segments.iter().all(|segment| segment.citations as usize <= MAX_KEY_BYTES);
+        if is_possible { Ok(root) } else { Err(file.malformed()) }
     }
 
     /// How many citations it holds.
@@ -87,5 +92,20 @@ impl Key {
             Self::Text(hash) => Some(hash),
             Self::Deletion(..) => None,
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_impossible_count_is_refused_before_memory_is_set_aside_for_it() {
+        let (folder, block) = (tempfile::tempdir().unwrap(), Block::default());
+        let segment = Segment { citations: u32::MAX, keys: block, dictionary: block, blocks: block };
+        let (path, root) =
+            (folder.path().join("forged"), StoredShard { segments: vec![segment], ..Default::default() });
+        sensemill_disk::FileWriter::create(&path, KIND).unwrap().finish(&root).unwrap().commit().unwrap();
+        assert!(matches!(StoredShard::open(&path), Err(sensemill_core::Error::Damaged { .. })));
     }
 }

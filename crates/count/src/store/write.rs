@@ -7,13 +7,12 @@ use sensemill_disk::bytes::{put_bytes, put_number};
 use sensemill_disk::{AtomicFile, Block, FileWriter, Root};
 use sensemill_parse::{Batch, Deletion};
 
-use super::{KIND, Segment, StoredShard};
+use super::{KIND, MAX_KEY_BYTES, Segment, StoredShard};
 use crate::names::Names;
 use crate::record::put_type;
 
 /// Any later build must be able to hold one dictionary a thread, whatever its budget.
 const MAX_DICTIONARY: usize = 8 << 20;
-const MAX_KEY_BYTES: usize = 256 << 10;
 const BLOCK_BYTES: usize = 64 << 10;
 
 /// Stores a shard's batches.
