@@ -73,7 +73,7 @@ def write_vectors(path: Path, words: Sequence[str]) -> None:
 def make_inputs(bench: Bench, folder: Path) -> None:
     """Vectors, WordNet, and abstracts with the mapper's ambiguous spans as their mentions."""
     subprocess.run(["tar", "-xf", bench.data / "wordnet/wordnet-3.0.tar.zst", "-C", folder], check=True)
-    texts = list(itertools.islice(abstracts(bench), 38_000))
+    texts = list(itertools.islice(abstracts(bench), 20_000))
     counts = Counter(word for text in texts for word in WORD.findall(text.lower()))
     write_vectors(folder / "vectors.bin", [word for word, count in counts.most_common() if count > 1])
     documents: list[Document] = [{"id": str(n), "text": text, "mentions": []} for n, text in enumerate(texts)]

@@ -111,20 +111,23 @@ def synthesise(bench: Bench, folder: Path) -> None:
             return words(1)
         return f"{words(2 + row % 7)} {row:x}" if row % 2 else f"{words(1)} {words(1 + row % 5)}"
 
-    def relation(row: int) -> str:
-        kind = ("PAR", "CHD", "RO", "RO", "RB", "RN", "SY", "SIB")[row & 7]
-        return f"A1|AUI|{kind}|C{row * 7919 % made_up:07}|A2|AUI||R{row}||MSH|MSH|||N||"
-
     writers: dict[str, tuple[int, Callable[[int], str]]] = {
         "CONSO": (NAMES, lambda n: f"ENG|P|L{n}|PF|S{n}|Y|A{n}||||MSH|ET|D{n}|{name(n)}|0|N||"),
         "STY": (made_up + len(real["STY"]), lambda n: f"{types[n % len(types)]}|A1|Type|AT{n}||"),
         "DEF": (DEFINITIONS, lambda n: f"A{n}|AT{n}||MSH|{words(30)}|N||"),
-        "REL": (RELATIONS, relation),
     }
     for file, (total, write) in writers.items():
         count = total - len(real[file])
         rows = (f"C{n * made_up // count:07}|{write(n)}\n" for n in range(count))
         write_rows(folder / f"MR{file}.RRF.zst", itertools.chain(rows, (f"{row}\n" for row in real[file])))
+
+    # A concept's relations are written at one stroke, to save time.
+    cuis, each = [f"C{n:07}" for n in range(made_up)], -(-RELATIONS // made_up)
+    kinds = itertools.islice(itertools.cycle(("PAR", "CHD", "RO", "RO", "RB", "RN", "SY", "SIB")), each)
+    template = "".join(f"#|A1|AUI|{kind}|%s|A2|AUI||R1||MSH|MSH|||N||\n" for kind in kinds)
+    starts = (n * 7919 % (made_up - each) for n in range(RELATIONS // each))
+    rows = (template.replace("#", cuis[n]) % tuple(cuis[at : at + each]) for n, at in enumerate(starts))
+    write_rows(folder / "MRREL.RRF.zst", itertools.chain(rows, (f"{row}\n" for row in real["REL"])))
 
 
 @benchmark

@@ -31,7 +31,7 @@ fn answer(sandbox: &Sandbox, flags: &str) -> Value {
 fn assert_coverage(answer: &Value, cui: &str, expected: f64) {
     let reasons = answer["explanation"].as_array().unwrap().iter().filter(|reason| reason["favours"] == cui);
     let coverage: f64 = reasons.map(|reason| reason["weight"].as_f64().unwrap()).sum();
-    assert!((coverage - expected).abs() < 1e-6, "{cui} has {coverage}, not {expected}");
+    assert!((coverage - expected).abs() < 1e-4, "{cui} has {coverage}, not {expected}");
 }
 
 #[test]
@@ -46,6 +46,18 @@ fn definitions_are_merged_and_the_term_does_not_cover_itself() {
     assert_eq!(column(&answer["explanation"], "feature"), json!(reasons));
     assert_coverage(&answer, "ILL", (0.96 + 0.8) / 2.0);
     assert_eq!(answer["choice"], "ILL");
+}
+
+#[test]
+fn a_given_mention_gets_the_answer_that_the_mappers_does() {
+    let sandbox = sandbox();
+    let mapped = answer(&sandbox, "");
+    let mention = json!({"start": 14, "end": 18, "candidates": ["ICY", "ILL"]});
+    sandbox.write(
+        "note.txt",
+        json!({"id": "note.txt", "text": "Sneezes and a cold.", "mentions": [mention]}).to_string(),
+    );
+    assert_eq!(answer(&sandbox, ""), mapped);
 }
 
 #[test]

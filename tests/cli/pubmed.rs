@@ -90,9 +90,9 @@ fn a_new_baseline_replaces_the_old_year() {
 
     let new = citations(&mut random, 30);
     sandbox.write("pubmed/pubmed26n0001.xml.gz", file(&new, &[]));
-    assert_contains(&String::from_utf8_lossy(&sandbox.run(BUILD).stderr), "starts a new baseline");
+    assert_contains(&sandbox.fails(BUILD), "starts a new baseline");
     old.iter().for_each(|name| sandbox.remove(name));
     assert_contains(&sandbox.fails(BUILD), "--allow-missing");
-    assert_eq!(sandbox.json(&format!("{BUILD} --allow-missing"))["shards"]["parsed"], 0);
+    assert_eq!(sandbox.json(&format!("{BUILD} --allow-missing"))["shards"]["parsed"], 1);
     assert!(sandbox.read("model") == fresh_model(&sandbox, &new));
 }

@@ -90,7 +90,7 @@ def test_cosines_equal_gensims_from_the_files_it_writes(sensemill, tmp_path, for
     vectors.save_word2vec_format(str(tmp_path / "vectors.gz"), **form)
     pairs = list(itertools.combinations(vectors.index_to_key, 2))
     ours = similarities(sensemill, tmp_path, pairs, "--vectors", tmp_path / "vectors.gz", "--no-centre")
-    assert ours == pytest.approx([max(vectors.similarity(*pair), 0) for pair in pairs], abs=1e-6)
+    assert ours == pytest.approx([max(vectors.similarity(*pair), 0) for pair in pairs], abs=1e-4)
 
 
 def test_types_reach_052_on_the_abbreviations(sensemill, data, abstracts_model):

@@ -96,7 +96,7 @@ def metamaps_tags(folder):
             yield re.findall(r"inputmatch\(\[(.*?)\]\),(?:tag\((\w+)\))?", utterance)
 
 
-@pytest.mark.parametrize("has_wordnet, least", [(True, 0.87), (False, 0.84)])
+@pytest.mark.parametrize("has_wordnet, least", [(True, 0.88), (False, 0.85)])
 def test_the_tagger_mostly_agrees_with_metamaps(example, data, wordnet, has_wordnet, least):
     sentences = []
     for units in metamaps_tags(data / "metamap"):

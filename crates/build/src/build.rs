@@ -7,7 +7,7 @@ use sensemill_core::{Error, IoContext, Normaliser, Result};
 use sensemill_extract::{Extraction, FEATURE_VERSION};
 use sensemill_merge::ShardFiles;
 use sensemill_model::{Card, Method, Settings, VocabularyUsed};
-use sensemill_parse::{READER_VERSION, ReadOptions, Rejects, mixed_baselines, order_pubmed_files};
+use sensemill_parse::{READER_VERSION, ReadOptions, Rejects, order_pubmed_files};
 
 use crate::frozen::FrozenList;
 use crate::session::Session;
@@ -120,8 +120,6 @@ impl Build {
     pub fn run(&self, observer: &dyn Observer) -> Result<Report> {
         Session::run(self, None, observer, |session| {
             let shards = self.shards()?;
-            mixed_baselines(shards.iter().map(|shard| &*shard.path))
-                .inspect(|warning| observer.message(warning));
             session.healing(|session| {
                 let finished = session.count(&shards)?;
                 session.note_rejects(&shards, &finished);

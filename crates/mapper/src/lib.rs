@@ -34,6 +34,9 @@ use token::{Phrase, Token};
 /// Fills documents from their text. Give each thread its own, and keep it: it remembers the words it met.
 #[derive(Debug)]
 pub struct Mapper {
+    /// Set this for a method that reads only words. A document whose mentions all bring their candidates is
+    /// then one sentence with no other span.
+    pub skips_context: bool,
     dictionary: Dictionary,
     definitions: Definitions,
     /// A copy of the document's, which cannot be read while the document is filled.
@@ -57,7 +60,8 @@ impl Mapper {
     /// A mapper that remembers words in this much memory. The amount changes only its speed.
     pub fn within(vocabulary: Option<&Vocabulary>, memory: usize) -> Self {
         let (dictionary, definitions) = (Dictionary::new(vocabulary, memory), Definitions::default());
-        Self { dictionary, definitions, text: String::new(), tokens: Vec::new(), sentences: Vec::new() }
+        let (text, tokens, sentences) = Default::default();
+        Self { skips_context: false, dictionary, definitions, text, tokens, sentences }
     }
 
     /// The vocabulary that it was made with.
@@ -79,6 +83,15 @@ impl Mapper {
         document.has_given_mentions |= !mentions.is_empty();
         self.dictionary.trim();
         let given = mention::cut_words(&self.text, mentions, &mut self.tokens)?;
+        let is_complete = !mentions.is_empty() && mentions.iter().all(|one| !one.candidates.is_empty());
+        if self.skips_context && is_complete {
+            self.push_words(document, 0..self.tokens.len());
+            for (words, index) in given {
+                self.push_mention(document, words, index, &mentions[index])?;
+            }
+            document.end_sentence();
+            return Ok(());
+        }
         for token in &mut self.tokens {
             token.known = self.dictionary.word(&self.text[token.place()])?;
         }

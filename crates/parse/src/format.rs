@@ -37,6 +37,11 @@ impl ReadOptions {
         Self { mappers: Arc::new(Mappers::new(vocabulary, memory)) }
     }
 
+    /// For a method that reads only words: see [`Mapper::skips_context`].
+    pub fn without_context(&self) -> Self {
+        Self { mappers: Arc::new(self.mappers.without_context()) }
+    }
+
     /// The vocabulary that maps text.
     pub fn vocabulary(&self) -> Option<&Vocabulary> {
         self.mappers.vocabulary.as_ref()

@@ -23,7 +23,7 @@ pub use format::{Format, ReadOptions, Reader};
 pub use inputs::{natural_order, shards_in};
 pub use metamap_tree::wsd;
 pub use source::{Chunk, Source};
-pub use text::{Passages, Unit, jsonl, mixed_baselines, order_pubmed_files, pubtator};
+pub use text::{Passages, Unit, jsonl, order_pubmed_files, pubtator};
 
 /// Changes whenever any reader would give other documents for the same bytes, so that stored citations
 /// are parsed again.

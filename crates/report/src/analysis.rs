@@ -135,7 +135,6 @@ pub(crate) fn vague_terms(vagueness: &Vagueness) -> Table {
     Table {
         note: "A term is vague where two of its senses share a semantic type, or are parent and child.",
         rows: vagueness.terms.iter().map(row).collect(),
-        shown: Shown::OnPage,
         ..Table::new("vagueness", "Vague or ambiguous", "term|verdict|senses|shared types|parent > child")
     }
 }

@@ -140,7 +140,8 @@ impl Report {
             );
             tables.extend(tested.analysis.iter().flat_map(analysis::tables));
         }
-        tables.extend(self.vagueness.iter().map(analysis::vague_terms));
+        let shown = if self.tested.is_some() { Shown::OnPage } else { Shown::Everywhere };
+        tables.extend(self.vagueness.iter().map(|terms| Table { shown, ..analysis::vague_terms(terms) }));
         tables.retain(|table| !table.rows.is_empty());
         tables
     }

@@ -105,8 +105,8 @@ fn nearest_equals_a_plain_search() {
             {
                 let visible = (0..size).filter(|other| !hidden.contains(other));
                 let best = visible.map(|other| plain(word, other)).fold(0.0, f32::max);
-                assert!((found.map_or(0.0, |found| found.similarity) - best).abs() < 1e-5);
-                assert!((found.map_or(0.0, |found| plain(word, found.index)) - best).abs() < 1e-5);
+                assert!((found.map_or(0.0, |found| found.similarity) - best).abs() < 1e-4);
+                assert!((found.map_or(0.0, |found| plain(word, found.index)) - best).abs() < 1e-4);
             }
         }
     }

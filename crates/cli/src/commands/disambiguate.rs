@@ -58,6 +58,8 @@ impl Disambiguate {
         let options = Options { method, explain, show_features, vocabulary, ..self.scoring.options()? };
         options.vocabulary_mismatch().inspect(|warning| output::message(format_args!("warning: {warning}")));
         let stage = Answering { disambiguator: &Disambiguator::new(options)?, output: self.format };
+        let reads_only_words = stage.disambiguator.method() == Method::Coverage && !show_features;
+        let read_options = if reads_only_words { read_options.without_context() } else { read_options };
         // One job reads every input, which keeps the output in order. The other threads help it.
         let job = |_, lane: &mut Lane<'_, _>| {
             if let Some(text) = &self.text {

@@ -127,8 +127,10 @@ impl<'a, S: Similarity> Session<'a, S> {
                 new.push(word);
             }
         }
-        let found = self.similarity.nearest(&known_words(&self.lexicon, &new), &self.index, &[]);
-        new.into_iter().zip(found).for_each(|(word, nearest)| self.marks[word].nearest = nearest);
+        if !new.is_empty() {
+            let found = self.similarity.nearest(&known_words(&self.lexicon, &new), &self.index, &[]);
+            new.into_iter().zip(found).for_each(|(word, nearest)| self.marks[word].nearest = nearest);
+        }
     }
 
     fn cover_span(&mut self, document: &Document, span: &Span, with_words: bool) -> Result<Vec<Cover>> {

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use compact_str::CompactString;
 use hashbrown::{HashMap, HashSet};
 use sensemill_core::{Result, Sense, WordKind, words};
 use sensemill_similarity::Similarity;
@@ -9,7 +10,7 @@ use sensemill_similarity::Similarity;
 use super::Sources;
 
 /// Past this many words or definitions it starts again, which bounds its memory.
-const MOST_ENTRIES: usize = 100_000;
+const MOST_ENTRIES: usize = 200_000;
 
 /// A place in [`Lexicon::words`].
 pub(super) type WordId = usize;
@@ -35,7 +36,7 @@ pub(super) struct Lexicon<'a, S: Similarity> {
     sources: &'a Sources,
     pub words: Vec<Word<S::Word>>,
     /// `None` for stop words and numbers.
-    by_spelling: HashMap<Box<str>, Option<WordId>>,
+    by_spelling: HashMap<CompactString, Option<WordId>>,
     lemmas: HashMap<String, LemmaId>,
     /// By CUI and name, since the input may name a sense that the vocabulary lacks.
     referents: HashMap<String, Arc<Referent>>,

@@ -15,7 +15,7 @@ use sensemill_mapper::{Mapper, Mention};
 use sensemill_vocabulary::Vocabulary;
 
 use crate::Batch;
-pub use numbering::{mixed_baselines, order_pubmed_files};
+pub use numbering::order_pubmed_files;
 pub use plain::Unit;
 
 pub(crate) const NEEDS_VOCABULARY: &str = "text has to be mapped to concepts: give --vocabulary a folder of UMLS files, a table of concepts, or the \
@@ -29,12 +29,17 @@ const EXPANSION: usize = 24;
 pub(crate) struct Mappers {
     pub(crate) vocabulary: Option<Vocabulary>,
     memory: usize,
+    skips_context: bool,
     idle: Mutex<BTreeMap<Option<usize>, Mapper>>,
 }
 
 impl Mappers {
     pub(crate) fn new(vocabulary: Option<Vocabulary>, memory: usize) -> Self {
-        Self { vocabulary, memory, idle: Mutex::default() }
+        Self { vocabulary, memory, skips_context: false, idle: Mutex::default() }
+    }
+
+    pub(crate) fn without_context(&self) -> Self {
+        Self { skips_context: true, ..Self::new(self.vocabulary.clone(), self.memory) }
     }
 
     fn with(&self, work: impl FnOnce(&mut Mapper) -> Result<()>) -> Result<()> {
@@ -42,6 +47,7 @@ impl Mappers {
             (|| self.idle.lock().unwrap_or_else(PoisonError::into_inner), rayon::current_thread_index());
         let mapper = idle().remove(&thread);
         let mut mapper = mapper.unwrap_or_else(|| Mapper::within(self.vocabulary.as_ref(), self.memory));
+        mapper.skips_context = self.skips_context;
         work(&mut mapper)?;
         idle().insert(thread, mapper);
         Ok(())

@@ -14,14 +14,22 @@ fn numbering(path: &Path) -> Option<(u8, u32)> {
 
 /// Puts NLM's files in the order in which they apply, leaving other files where they are.
 ///
-/// A gap in one year's numbers is refused, since the missing file may delete or revise citations.
+/// A gap in one year's numbers is refused, since the missing file may delete or revise citations. So is a
+/// new baseline after an earlier year's files, since it lists no deletions.
 pub fn order_pubmed_files<T: Clone>(shards: &mut [T], path_of: impl Fn(&T) -> &Path) -> Result<()> {
     let mut numbered: Vec<_> =
         shards.iter().filter_map(|shard| Some((numbering(path_of(shard))?, shard.clone()))).collect();
     numbered.sort_by_key(|(numbering, _)| *numbering);
     for pair in numbered.windows(2) {
         let (((earlier_year, earlier), before), ((year, number), shard)) = (&pair[0], &pair[1]);
-        if year == earlier_year && number - earlier > 1 {
+        if year > earlier_year && *number == 1 {
+            let cause = format!(
+                "this starts a new baseline, which replaces {} and every other file of earlier years: once it \
+                 is whole, remove those and build with --allow-missing",
+                path_of(before).display()
+            );
+            return Err(Error::input(path_of(shard), cause));
+        } else if year == earlier_year && number - earlier > 1 {
             let name = |number| format!("{year:02}n{number:04}");
             let missing = match number - earlier {
                 2 => format!("file {} is", name(earlier + 1)),
@@ -38,15 +46,4 @@ pub fn order_pubmed_files<T: Clone>(shards: &mut [T], path_of: impl Fn(&T) -> &P
     let places = shards.iter_mut().filter(|shard| numbering(path_of(shard)).is_some());
     places.zip(numbered).for_each(|(place, (_, shard))| *place = shard);
     Ok(())
-}
-
-/// A warning if [ordered](order_pubmed_files) files hold a year's baseline and files of an earlier year.
-pub fn mixed_baselines<'a>(paths: impl Iterator<Item = &'a Path>) -> Option<String> {
-    let mut numbered = paths.filter_map(|path| Some((numbering(path)?, path)));
-    let ((first_year, _), _) = numbered.next()?;
-    let (_, path) = numbered.find(|&((year, number), _)| year > first_year && number == 1)?;
-    Some(format!(
-        "warning: {} starts a new baseline, which lists no deletions: once it is whole, remove earlier years' files",
-        path.display()
-    ))
 }

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use sensemill_parse::{mixed_baselines, order_pubmed_files};
+use sensemill_parse::order_pubmed_files;
 
 use crate::{MAPPING, check_chunking, read, refusal};
 
@@ -81,16 +81,15 @@ fn numbered_files_are_put_in_order_and_a_gap_is_refused() {
     let order = |names: &str| {
         let mut paths: Vec<PathBuf> = names.split(' ').map(|name| format!("{name}.xml.gz").into()).collect();
         order_pubmed_files(&mut paths, |path| path).map_err(|error| error.to_string())?;
-        let warning = if mixed_baselines(paths.iter().map(|path| &**path)).is_some() { " warns" } else { "" };
         let names: Vec<_> =
             paths.iter().map(|path| path.display().to_string().replace(".xml.gz", "")).collect();
-        Ok::<_, String>(names.join(" ") + warning)
+        Ok::<_, String>(names.join(" "))
     };
     assert_eq!(
         order("a/pubmed25n0003 mine b/pubmed25n0002").unwrap(),
         "b/pubmed25n0002 mine a/pubmed25n0003"
     );
     assert_eq!(order("pubmed21n1298 medline16n0902").unwrap(), "medline16n0902 pubmed21n1298");
-    assert_eq!(order("pubmed26n0001 pubmed25n1500").unwrap(), "pubmed25n1500 pubmed26n0001 warns");
+    assert!(order("pubmed26n0001 pubmed25n1500").unwrap_err().contains("starts a new baseline"));
     assert!(order("pubmed25n0001 pubmed25n0003").unwrap_err().contains("file 25n0002 is missing"));
 }

@@ -1,16 +1,15 @@
 //! Cosine similarity, for many words against many.
 
-use multiversion::multiversion;
+use std::cmp::Reverse;
+
 use sensemill_core::Result;
 
+use super::products::{self, Highest, LANES, Lanes, Pair, ROWS};
 use crate::{Nearest, Similarity, Vectors};
 
-/// Context words that are compared at once, one in each lane of the vector registers.
-const LANES: usize = 16;
-/// Words that share each load of the context.
-const ROWS: usize = 4;
-
-type Lanes = [f32; LANES];
+/// The length of every vector. At 16 bits a value, products are twice as fast as in floating point, and a
+/// cosine is off by about 0.00001.
+const ONE: f64 = i16::MAX as f64;
 
 /// The cosine of two words' vectors. A negative cosine scores 0.
 #[derive(Debug)]
@@ -24,12 +23,16 @@ impl Cosine {
     pub fn new(vectors: Vectors, is_centred: bool) -> Self {
         Self { vectors, is_centred }
     }
+
+    fn pairs(&self) -> usize {
+        self.vectors.mean().len().div_ceil(2)
+    }
 }
 
 impl Similarity for Cosine {
-    /// The vector, of length one.
-    type Word = Box<[f32]>;
-    /// For each group of [`LANES`] words, each dimension. The last group is padded with zeros.
+    /// The vector, of length [`ONE`].
+    type Word = Box<[Pair]>;
+    /// For each group of [`LANES`] words, each pair of dimensions. The last group is padded with zeros.
     type Context = Vec<Lanes>;
 
     /// Tries the word as written and in lower case. Only a short form or a word such as "mRNA" prefers
@@ -48,16 +51,16 @@ impl Similarity for Cosine {
             vector.iter_mut().zip(self.vectors.mean()).for_each(|(value, mean)| *value -= mean);
         }
         let length = vector.iter().map(|&value| f64::from(value).powi(2)).sum::<f64>().sqrt();
-        Ok(length
-            .is_normal()
-            .then(|| vector.iter().map(|&value| (f64::from(value) / length) as f32).collect()))
+        let whole =
+            |value: &f32| (f64::from(*value) * ONE / length + 0.5f64.copysign(f64::from(*value))) as i16;
+        let pairs = vector.chunks(2).map(|two| products::pair(whole(&two[0]), two.get(1).map_or(0, whole)));
+        Ok(length.is_normal().then(|| pairs.collect()))
     }
 
     fn index(&self, words: &[&Self::Word], context: &mut Self::Context) {
-        let dimensions = self.vectors.mean().len();
         context.clear();
-        context.resize(words.len().div_ceil(LANES) * dimensions, [0.0; LANES]);
-        for (words, group) in words.chunks(LANES).zip(context.chunks_exact_mut(dimensions)) {
+        context.resize(words.len().div_ceil(LANES) * self.pairs(), [0; LANES]);
+        for (words, group) in words.chunks(LANES).zip(context.chunks_exact_mut(self.pairs())) {
             for (lane, word) in words.iter().enumerate() {
                 group.iter_mut().zip(word.iter()).for_each(|(lanes, &value)| lanes[lane] = value);
             }
@@ -70,38 +73,20 @@ impl Similarity for Cosine {
         context: &Self::Context,
         hidden: &[usize],
     ) -> Vec<Option<Nearest>> {
-        let mut visible = vec![[1.0; LANES]; context.len() / self.vectors.mean().len()];
-        hidden.iter().for_each(|&index| visible.as_flattened_mut()[index] = 0.0);
-        let mut nearest = Vec::with_capacity(words.len());
+        let mut masks = vec![[-1; LANES]; context.len() / self.pairs()];
+        hidden.iter().for_each(|&index| masks.as_flattened_mut()[index] = 0);
+        let mut found = Vec::with_capacity(words.len());
         for words in words.chunks(ROWS) {
             let rows = std::array::from_fn(|row| &words[row % words.len()][..]);
-            nearest.extend(&nearest_to_rows(rows, context, &visible)[..words.len()]);
+            found.extend(products::highest(rows, context, &masks)[..words.len()].iter().map(nearest));
         }
-        nearest
+        found
     }
 }
 
-/// Each lane sums in the same order and without fused operations, so every processor gives the same bits.
-#[multiversion(targets("x86_64+avx512f", "x86_64+avx2"))]
-fn nearest_to_rows(rows: [&[f32]; ROWS], context: &[Lanes], visible: &[Lanes]) -> [Option<Nearest>; ROWS] {
-    let [a, b, c, d] = rows;
-    let mut nearest = [Nearest { index: 0, similarity: 0.0 }; ROWS];
-    for (number, (group, visible)) in context.chunks_exact(a.len()).zip(visible).enumerate() {
-        let mut sums = [[0.0; LANES]; ROWS];
-        for ((((lanes, a), b), c), d) in group.iter().zip(a).zip(b).zip(c).zip(d) {
-            for (sums, value) in sums.iter_mut().zip([a, b, c, d]) {
-                *sums = std::array::from_fn(|lane| sums[lane] + lanes[lane] * value);
-            }
-        }
-        for (nearest, sums) in nearest.iter_mut().zip(std::hint::black_box(sums)) {
-            for (lane, (sum, visible)) in sums.into_iter().zip(visible).enumerate() {
-                if sum * visible > nearest.similarity {
-                    *nearest = Nearest { index: number * LANES + lane, similarity: sum };
-                }
-            }
-        }
-    }
-    nearest.map(|Nearest { index, similarity }| {
-        (similarity > 0.0).then_some(Nearest { index, similarity: similarity.min(1.0) })
-    })
+/// Of equals it is the first.
+fn nearest(Highest { products, groups }: &Highest) -> Option<Nearest> {
+    let lanes = (0..LANES).map(|lane| (products[lane], Reverse(groups[lane] as usize * LANES + lane)));
+    let (product, Reverse(index)) = lanes.max().filter(|&(product, _)| product > 0)?;
+    Some(Nearest { index, similarity: (f64::from(product) / (ONE * ONE)).min(1.0) as f32 })
 }

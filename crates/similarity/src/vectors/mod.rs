@@ -1,6 +1,7 @@
 //! Word vectors, converted once into a file that opens by memory map.
 
 mod cosine;
+mod products;
 mod source;
 
 use std::ffi::OsString;
