@@ -23,7 +23,7 @@ from text import abstracts, stand_in_vocabulary
 WORD = re.compile(r"[^\W_]+")
 # The size of Pyysalo et al.'s vectors from PubMed and PMC, which the paper used.
 DIMENSIONS, PAPERS_WORDS = 200, 4_000_000
-PEER_SECONDS = 20
+PEER_SECONDS = 15
 
 Document = dict[str, Any]
 

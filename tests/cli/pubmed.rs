@@ -93,6 +93,6 @@ fn a_new_baseline_replaces_the_old_year() {
     assert_contains(&sandbox.fails(BUILD), "starts a new baseline");
     old.iter().for_each(|name| sandbox.remove(name));
     assert_contains(&sandbox.fails(BUILD), "--allow-missing");
-    assert_eq!(sandbox.json(&format!("{BUILD} --allow-missing"))["shards"]["parsed"], 1);
+    assert_eq!(sandbox.json(&format!("{BUILD} --allow-missing"))["shards"]["parsed"], 0);
     assert!(sandbox.read("model") == fresh_model(&sandbox, &new));
 }

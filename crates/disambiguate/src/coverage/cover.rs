@@ -1,7 +1,9 @@
 //! Formula 1, for every sense of every span that a document asks about.
 
 use std::fmt;
+use std::sync::Arc;
 
+use hashbrown::HashMap;
 use sensemill_core::{Document, Result, Span};
 use sensemill_similarity::{Nearest, Similarity};
 
@@ -118,22 +120,27 @@ impl<'a, S: Similarity> Session<'a, S> {
         self.by_lemma[first..].iter().take_while(move |word| word.0 == lemma)
     }
 
-    /// Finds the nearest word once for each document, whichever of its spans asks first.
-    fn compare(&mut self, referent: &Referent) {
+    /// Finds the nearest word to each word of the referents, once and in one pass over the context.
+    fn compare(&mut self, referents: &[Arc<Referent>]) {
         let (number, mut new) = (self.document, Vec::new());
-        for &(word, _) in &referent.words {
-            let is_known = self.lexicon.words[word].known.is_some();
-            if std::mem::replace(&mut self.mark(word).compared_with, number) != number && is_known {
+        for &(word, _) in referents.iter().flat_map(|referent| &referent.words) {
+            if std::mem::replace(&mut self.mark(word).compared_with, number) != number
+                && self.lexicon.words[word].known.is_some()
+            {
                 new.push(word);
             }
         }
-        if !new.is_empty() {
-            let found = self.similarity.nearest(&known_words(&self.lexicon, &new), &self.index, &[]);
-            new.into_iter().zip(found).for_each(|(word, nearest)| self.marks[word].nearest = nearest);
-        }
+        let found = self.similarity.nearest(&known_words(&self.lexicon, &new), &self.index, &[]);
+        new.into_iter().zip(found).for_each(|(word, nearest)| self.marks[word].nearest = nearest);
     }
 
-    fn cover_span(&mut self, document: &Document, span: &Span, with_words: bool) -> Result<Vec<Cover>> {
+    fn cover_span(
+        &mut self,
+        document: &Document,
+        span: &Span,
+        referents: &[Arc<Referent>],
+        with_words: bool,
+    ) -> Result<Vec<Cover>> {
         let mut term = Vec::new();
         for &word in document.words_of(span) {
             let word = self.lexicon.word(document.spelling(&document.words()[word as usize]))?;
@@ -141,12 +148,7 @@ impl<'a, S: Similarity> Session<'a, S> {
         }
         let hidden: Vec<_> =
             term.iter().flat_map(|&lemma| self.uses(lemma)).filter_map(|word| word.1).collect();
-        let cover = |sense| {
-            let referent = self.lexicon.referent(sense)?;
-            self.compare(&referent);
-            Ok(self.score(&referent, &term, &hidden, with_words))
-        };
-        document.senses(span).map(cover).collect()
+        Ok(referents.iter().map(|referent| self.score(referent, &term, &hidden, with_words)).collect())
     }
 
     /// The term's own words neither cover nor are covered: they are there whichever sense is meant.
@@ -186,6 +188,22 @@ impl<'a, S: Similarity> Session<'a, S> {
     }
 }
 
+/// For each span, the place of an earlier one with the same words and senses, or else its own.
+fn first_of_each_term(document: &Document, spans: &[&Span]) -> Vec<usize> {
+    let spellings = |span| {
+        document.words_of(span).iter().map(|&word| document.spelling(&document.words()[word as usize]))
+    };
+    let mut firsts = HashMap::with_capacity(spans.len());
+    let mut originals = Vec::with_capacity(spans.len());
+    for (at, &span) in spans.iter().enumerate() {
+        let first = *firsts.entry(&document.text()[document.place(span)]).or_insert(at);
+        let is_same = spellings(span).eq(spellings(spans[first]))
+            && document.senses(span).eq(document.senses(spans[first]));
+        originals.push(if is_same { first } else { at });
+    }
+    originals
+}
+
 fn known_words<'l, S: Similarity>(lexicon: &'l Lexicon<S>, ids: &[WordId]) -> Vec<&'l S::Word> {
     let mut words = Vec::with_capacity(ids.len());
     words.extend(ids.iter().filter_map(|&id| lexicon.words[id].known.as_ref()));
@@ -195,7 +213,28 @@ fn known_words<'l, S: Similarity>(lexicon: &'l Lexicon<S>, ids: &[WordId]) -> Ve
 impl<S: Similarity> Coverer for Session<'_, S> {
     fn cover(&mut self, document: &Document, spans: &[usize], with_words: bool) -> Result<Vec<Vec<Cover>>> {
         self.read(document)?;
-        spans.iter().map(|&span| self.cover_span(document, &document.spans()[span], with_words)).collect()
+        let spans: Vec<_> = spans.iter().map(|&span| &document.spans()[span]).collect();
+        let (originals, mut referents) = (first_of_each_term(document, &spans), Vec::new());
+        for at in (0..spans.len()).filter(|&at| originals[at] == at) {
+            for sense in document.senses(spans[at]) {
+                referents.push(self.lexicon.referent(sense)?);
+            }
+        }
+        self.compare(&referents);
+
+        let (mut covers, mut rest) = (Vec::<Vec<Cover>>::with_capacity(spans.len()), &referents[..]);
+        for (span, original) in spans.into_iter().zip(originals) {
+            let cover = match covers.get(original) {
+                Some(same) => same.clone(),
+                None => {
+                    let own;
+                    (own, rest) = rest.split_at(document.senses(span).len());
+                    self.cover_span(document, span, own, with_words)?
+                }
+            };
+            covers.push(cover);
+        }
+        Ok(covers)
     }
 
     fn coherence(&mut self, words: &[String]) -> Result<Option<f64>> {
