@@ -164,7 +164,7 @@ def counting(bench: Bench) -> Figures:
     """Count and merge alone, against DuckDB's GROUP BY on the same pairs, with the same threads and memory."""
     import duckdb
 
-    shards = bench.generated("novel", bench.mmo(2005)[:3], shards=8, citations=8000, novel=30, zstd=True)
+    shards = bench.generated("novel", bench.mmo(2005)[:3], shards=2, citations=32_000, novel=30, zstd=True)
 
     def compare(memory_mib: int) -> Figures:
         work = Path(tempfile.mkdtemp(dir=bench.scratch))
