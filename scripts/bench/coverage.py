@@ -147,7 +147,7 @@ def numpy_peer(definitions: Definitions, path: Path) -> Callable[[Document], lis
             for row in own:
                 if row in held:
                     cosines[:, held.index(row)] = 0
-            return cuis[(weights @ cosines.max(axis=1, initial=0)).argmax()]
+            return cuis[int((weights @ cosines.max(axis=1, initial=0)).argmax())]
 
         text, mentions = document["text"], document["mentions"]
         return [choice(text[m["start"] : m["end"]].lower(), tuple(m["candidates"])) for m in mentions]

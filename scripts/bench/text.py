@@ -8,6 +8,7 @@ import subprocess
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
+from typing import Any
 
 from harness import Bench, Figures, Run, benchmark, cpu_time, timed, zstd_lines
 
@@ -42,7 +43,7 @@ def mapping(bench: Bench) -> Figures:
     from spacy.matcher import PhraseMatcher
 
     names = {row.split("|")[14] for row in zstd_lines(bench.data / "vocabulary/MRCONSO.RRF.zst")}
-    nlp = spacy.blank("en")
+    nlp: Any = spacy.blank("en")
     matcher = PhraseMatcher(nlp.vocab, attr="LOWER")
     matcher.add("concept", list(nlp.tokenizer.pipe(names)))
     # The peer's time leaves out loading the names and reading the files. Ours has both.

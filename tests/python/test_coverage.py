@@ -105,15 +105,7 @@ def test_the_training_script_gives_vectors_for_the_second_papers_table(
 ):
     """The full run takes minutes, so this trains on a sixteenth of the abstracts."""
     shutil.copy(data / "abstracts/abstracts-00.jsonl.zst", tmp_path)
-    script = [
-        sys.executable,
-        repository / "scripts/train_vectors.py",
-        tmp_path,
-        "--dimensions",
-        "32",
-        "--epochs",
-        "3",
-    ]
+    script = [sys.executable, repository / "scripts/train_vectors.py", tmp_path, "--dimensions", "50"]
     subprocess.run([*script, "--out", tmp_path / "vectors.bin"], check=True)
     flags = ["--gold", data / "gold/abbreviations.jsonl.zst", "--vocabulary", data / "vocabulary"]
     flags += ["--vectors", tmp_path / "vectors.bin", "--more-vectors", tmp_path / "vectors.bin.mapped"]
