@@ -5,14 +5,15 @@ import shutil
 import subprocess
 import tempfile
 import time
+from collections.abc import Callable
 from pathlib import Path
 
-from harness import ROOT, Bench, Figures, benchmark, timed
+from harness import ROOT, Bench, Figures, Run, benchmark, timed
 
 
 def against_inflating(bench: Bench, shards: list[Path]) -> Figures:
     """CPU microseconds an abstract. The contenders take turns, so that a slow spell falls on them all."""
-    contenders = {
+    contenders: dict[str, Callable[[], Run]] = {
         "bare_inflate": lambda: bench.tool("inflate", *shards),
         "gzip_dc": lambda: timed(["gzip", "-dc", *shards], keep_output=False),
         "inspect": lambda: bench.run("inspect", *shards),
@@ -94,7 +95,7 @@ def commands(bench: Bench) -> Figures:
             built_model(bench, folder),
             built_model(bench, folder, "--method", "types", "--window", 5),
         )
-        lines = {
+        lines: dict[str, list[object]] = {
             "disambiguate": ["--model", model, ROOT / "examples/discharge.mmo"],
             "info": [model, "--verify"],
             "status": [*bench.mmo(2012), "--out", model],
@@ -168,7 +169,7 @@ def counting(bench: Bench) -> Figures:
 
     def compare(memory_mib: int) -> Figures:
         work = Path(tempfile.mkdtemp(dir=bench.scratch))
-        ours = bench.tool("count", *shards, "--work", work, "--memory-mib", memory_mib).json()
+        ours: Figures = bench.tool("count", *shards, "--work", work, "--memory-mib", memory_mib).json()
         # The peer starts from its own compressed columns, and need not sort its result or keep it.
         with duckdb.connect(work / "pairs.db") as db:
             columns = "{feature: 'VARCHAR', type: 'UTINYINT'}"

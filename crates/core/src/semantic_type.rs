@@ -102,11 +102,6 @@ impl SemanticType {
     pub fn name(self) -> &'static str {
         NETWORK.get(self.index()).map_or_else(|| self.abbreviation(), |row| row.2)
     }
-
-    /// `B2.2.1.2.1`.
-    pub fn tree_number(self) -> Option<&'static str> {
-        NETWORK.get(self.index()).map(|row| row.3)
-    }
 }
 
 impl fmt::Debug for SemanticType {
@@ -151,11 +146,6 @@ pub struct TypeCodes {
 }
 
 impl TypeCodes {
-    /// The list to store beside types that were written by their [`index`](SemanticType::index).
-    pub fn others_so_far() -> Vec<String> {
-        others().cloned().collect()
-    }
-
     /// The numbering of a file that stores `others`.
     pub fn new(others: &[String]) -> Result<Self, TooManyTypes> {
         let network = (0..SemanticType::IN_NETWORK).map(|index| Ok(SemanticType(index as u16)));
