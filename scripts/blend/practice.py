@@ -166,7 +166,7 @@ def everyday_words(
     for cuis in senses.values():
         for one, other in permutations({concepts[cui].types[0] for cui in cuis if concepts[cui].types}, 2):
             rival_types[one].append(other)
-    holders = defaultdict(list)
+    holders: dict[str, list[int]] = defaultdict(list)
     for cui in (cui for cui in uses if concepts[cui].types):
         for number, name in uses[cui].items():
             holders[name] += [number] if name.isalpha() else []
@@ -209,11 +209,12 @@ def indexed(paths: list[Path], concepts: dict[str, Concept]) -> tuple[set[str], 
             for article in ElementTree.parse(file).iter("PubmedArticle"):
                 parts = [*article.iter("ArticleTitle"), *article.iter("AbstractText")]
                 text = " ".join("".join(part.itertext()) for part in parts)
-                cuis = {by_heading.get(name.get("UI", "")) for name in article.iter("DescriptorName")}
+                cuis = {by_heading.get(name.get("UI", ""), "") for name in article.iter("DescriptorName")}
                 for word in set(map(singular, WORD.findall(text))) if len(parts) > 1 else []:
                     for cui in cuis & name_lengths.get(word, {}).keys() if len(word) > 3 else []:
                         uses[word][cui].add((article.findtext(".//PMID", ""), text))
-    pmids, cases = set(), []
+    pmids: set[str] = set()
+    cases: list[Case] = []
     for word, held in sorted(uses.items()):
         named = [cui for cui in held if name_lengths[word][cui] == 1 and len(held[cui]) < 600]
         pairs = [(min(len(held[a] - held[b]), len(held[b] - held[a])), a, b) for a in named for b in held]
