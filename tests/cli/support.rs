@@ -20,7 +20,7 @@ pub fn shared(path: &str) -> Option<PathBuf> {
     if !path.exists() {
         assert!(std::env::var_os("CI").is_none(), "CI needs {}", path.display());
         // Past the test harness, which would swallow `eprintln!`.
-        writeln!(std::io::stderr(), "skipped: {} is absent", path.display()).unwrap();
+        std::io::stderr().write_all(format!("skipped: {} is absent\n", path.display()).as_bytes()).unwrap();
     }
     path.exists().then_some(path)
 }
