@@ -41,7 +41,7 @@ impl SemanticType {
 
     /// Like [`new`](Self::new), but never makes a type: for input that should not use up the limit.
     pub fn find(name: &str) -> Option<Self> {
-        let in_network = |(tui, abbreviation, full, _): &(&str, &str, &str, &str)| {
+        let in_network = |(tui, abbreviation, full): &(&str, &str, &str)| {
             [tui, abbreviation, full].iter().any(|spelling| spelling.eq_ignore_ascii_case(name))
         };
         let other = others().position(|other| other == name).map(|at| Self::IN_NETWORK + at);
