@@ -26,7 +26,10 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
 fn use_model(path: &Path) -> Result<()> {
     let model = Model::open(path)?;
     model.was_trained_on(Pmid::new(1).unwrap())?;
-    model.for_each_feature(|_, counts| Ok(counts.iter().for_each(drop)))?;
+    model.for_each_feature(|_, counts| {
+        counts.iter().for_each(drop);
+        Ok(())
+    })?;
     answer_note(&model.into(), &VOCABULARY)
 }
 
