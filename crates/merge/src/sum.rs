@@ -1,6 +1,6 @@
 //! Summing each feature's counts over all runs, and writing the model's table.
 
-use sensemill_core::{Error, Result, TypeCodes};
+use sensemill_core::{Error, Result, TypeCodes, stable_hash};
 use sensemill_count::FeatureCounts;
 use sensemill_disk::{BlockFile, Merge, Runs, TableIndex, TableWriter, Workspace};
 use sensemill_model::{Counts, Settings};
@@ -96,10 +96,12 @@ fn for_each_feature(
             namesakes[..std::mem::take(&mut used)].iter_mut().try_for_each(|counts| each(current, counts))?;
         }
         let Some((key, record)) = record else { return Ok(()) };
-        current = key;
-        let added = FeatureCounts::split(record).and_then(|(name, rest)| {
+        let is_in_order = std::mem::replace(&mut current, key) <= key;
+        let added = FeatureCounts::split(record).filter(|_| is_in_order).and_then(|(name, rest)| {
             let at = namesakes[..used].iter().position(|counts| counts.name == name).unwrap_or(used);
             if at == used {
+                // A name under another's key would be written where no lookup finds it.
+                (stable_hash(name) == key).then_some(())?;
                 used += 1;
                 namesakes.resize_with(namesakes.len().max(used), FeatureCounts::default);
                 name.clone_into(&mut namesakes[at].name);
@@ -107,5 +109,26 @@ fn for_each_feature(
             namesakes[at].add_record(rest)
         });
         added.ok_or_else(|| merge.malformed())?;
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use sensemill_disk::{Run, RunWriter};
+
+    use super::*;
+
+    #[test]
+    fn a_feature_under_the_wrong_key_is_damage() {
+        let space = Workspace::new(&std::env::temp_dir(), 1 << 20);
+        let sum = |key| {
+            let file = space.temporary()?;
+            let mut run = RunWriter::new(&file);
+            run.push(key, b"\x04cold\x02")?;
+            let runs = Runs(vec![Run::in_file(&file, run.finish()?.store(&file)?)]).open(&space)?;
+            for_each_feature(runs.merge(0..=u64::MAX)?, |_, _| Ok(()))
+        };
+        assert!(sum(stable_hash(b"cold")).is_ok());
+        assert!(matches!(sum(7), Err(Error::Damaged { .. })));
     }
 }
