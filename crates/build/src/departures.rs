@@ -21,25 +21,10 @@ impl Build {
     }
 
     /// Refuses a list that lacks over a tenth of the last build's shards, under any name.
-    pub(crate) fn check_none_vanished(&self, shards: &[Shard], finished: &[Finished]) -> Result<()> {
-        let (paths, hashes) = paths_and_hashes(shards, finished);
-        let last = self.last_shards(&paths)?;
-        let gone: Vec<_> =
-            last.iter().filter(|(path, hash)| !paths.contains(path) && !hashes.contains(hash)).collect();
-        if self.options.allow_missing || 10 * gone.len() <= last.len() {
-            return Ok(());
-        }
-        Err(Error::refused(format!(
-            "{} of the last build's {} shards have vanished, such as {}; if that is intended, pass --allow-missing",
-            gone.len(),
-            last.len(),
-            gone[0].0.display()
-        )))
-    }
-
-    /// A shard of another corpus that was counted and then deleted, as a checksum allows. A stray build in the
-    /// same work folder must not cost the user what may be weeks of batches.
-    pub(crate) fn only_copy_outside(
+    ///
+    /// Gives a shard of another corpus that was counted and then deleted, as a checksum allows. A stray build
+    /// in the same work folder must not clean away what may be weeks of batches.
+    pub(crate) fn check_departures(
         &self,
         shards: &[Shard],
         finished: &[Finished],
@@ -47,11 +32,24 @@ impl Build {
         if self.options.allow_missing {
             return Ok(None);
         }
-        let (paths, hashes) = paths_and_hashes(shards, finished);
-        let others = self.work.records().into_values().filter(|record| !paths.contains(&record.path));
-        let last: HashSet<_> = self.last_shards(&paths)?.into_iter().map(|(path, _)| path).collect();
-        let only_copies = others.filter(|record| {
-            let content = record.content.as_ref().filter(|content| !hashes.contains(&content.blake3));
+        let paths: HashSet<_> = shards.iter().map(|shard| &shard.path).collect();
+        let hashes: HashSet<_> = finished.iter().map(|shard| &shard.content.blake3).collect();
+        let has_left = |path: &PathBuf, hash: &String| !paths.contains(path) && !hashes.contains(hash);
+
+        let last = self.last_shards(&paths)?;
+        let gone: Vec<_> = last.iter().filter(|(path, hash)| has_left(path, hash)).collect();
+        if 10 * gone.len() > last.len() {
+            return Err(Error::refused(format!(
+                "{} of the last build's {} shards have vanished, such as {}; if that is intended, pass --allow-missing",
+                gone.len(),
+                last.len(),
+                gone[0].0.display()
+            )));
+        }
+
+        let last: HashSet<_> = last.iter().map(|(path, _)| path).collect();
+        let only_copies = self.work.records().into_values().filter(|record| {
+            let content = record.content.as_ref().filter(|content| has_left(&record.path, &content.blake3));
             content.is_some_and(|content| content.checksum.is_some())
                 && !last.contains(&record.path)
                 && !record.path.exists()
@@ -66,12 +64,4 @@ impl Build {
         self.work
             .clean(&results.chain(shards.iter().map(|shard| self.work.record_file(&shard.path))).collect())
     }
-}
-
-fn paths_and_hashes<'a>(
-    shards: &'a [Shard],
-    finished: &'a [Finished],
-) -> (HashSet<&'a PathBuf>, HashSet<&'a String>) {
-    let hashes = finished.iter().map(|shard| &shard.content.blake3);
-    (shards.iter().map(|shard| &shard.path).collect(), hashes.collect())
 }

@@ -67,7 +67,7 @@ impl Build {
                 Err(_) => {}
             }
         }
-        self.check_none_vanished(&shards, &finished)?;
+        self.check_departures(&shards, &finished)?;
         estimate.writes_model =
             finished.len() < shards.len() || self.current_build(&shards, &finished).is_none();
         let (seconds_a_byte, disk_a_byte) = rates.unwrap_or_default();

@@ -61,8 +61,7 @@ impl Session<'_> {
     /// Brings the model up to date with `finished`, which holds the result of each of `shards`.
     pub(crate) fn finish(&mut self, shards: &[Shard], finished: &[Finished]) -> Result<Outcome> {
         let build = self.build;
-        build.check_none_vanished(shards, finished)?;
-        let only_copy = build.only_copy_outside(shards, finished)?;
+        let only_copy = build.check_departures(shards, finished)?;
         let (last, outcome) = match build.current_build(shards, finished) {
             Some(last) => (last, Outcome::Unchanged),
             None => (self.write_model(shards, finished)?, Outcome::Built),
