@@ -3,7 +3,7 @@
 
 use std::sync::LazyLock;
 
-use sensemill_count::{CitationsWriter, SegmentReader};
+use sensemill_corpus::{CitationsWriter, SegmentReader};
 use sensemill_disambiguate::Result;
 use sensemill_disk::BlockFile;
 use sensemill_fuzz::{METHODS, VOCABULARY, answer, read};
@@ -34,7 +34,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
 fn store_and_read_back(batch: &Batch) -> Result<()> {
     let folder = tempfile::tempdir().unwrap();
     let mut writer = CitationsWriter::create(&folder.path().join("citations"), 1 << 20)?;
-    writer.add(batch)?;
+    writer.add(batch.records())?;
     let (draft, stored) = writer.finish()?;
     let (file, mut originals) = (BlockFile::open(draft.draft_path())?, batch.documents().iter());
     for segment in &stored.segments {

@@ -7,7 +7,8 @@ use std::time::Instant;
 
 use rayon::prelude::*;
 use sensemill_core::{Document, Normaliser, Result};
-use sensemill_count::{CitationsWriter, Counting, CountsWriter};
+use sensemill_corpus::CitationsWriter;
+use sensemill_count::{Counting, CountsWriter};
 use sensemill_disk::Workspace;
 use sensemill_extract::{Extraction, Terms};
 use sensemill_merge::ShardFiles;
@@ -64,7 +65,7 @@ impl Count {
             lane.drain(&mut Source::open(&self.shards[number], &ReadOptions::default())?, |product| {
                 documents
                     .extend(product.documents().map(|(document, terms)| (document.clone(), terms.clone())));
-                stored.add(&product.batch)
+                stored.add(product.batch.records())
             })?;
             stored.finish()?.0.commit_unsynced()?;
             Ok((ShardFiles { citations, counts }, documents))

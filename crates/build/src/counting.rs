@@ -4,7 +4,8 @@ use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use sensemill_core::{Error, IoContext, Result};
-use sensemill_count::{CitationsWriter, Counting, CountsWriter, Extracted, SegmentReader, StoredShard};
+use sensemill_corpus::{CitationsWriter, SegmentReader, StoredShard};
+use sensemill_count::{Counting, CountsWriter, Extracted};
 use sensemill_disk::{AtomicFile, BlockFile};
 use sensemill_extract::Terms;
 use sensemill_parse::{Lane, Source};
@@ -33,7 +34,7 @@ impl ShardWriter {
     }
 
     pub(crate) fn add(&mut self, product: &Extracted) -> Result<()> {
-        self.citations.add(&product.batch)?;
+        self.citations.add(product.batch.records())?;
         product.documents().try_for_each(|(document, terms)| self.counts.add(document, terms))
     }
 

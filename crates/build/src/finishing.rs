@@ -3,8 +3,8 @@
 use std::path::PathBuf;
 
 use sensemill_core::{IoContext, Result};
+use sensemill_corpus::Losses;
 use sensemill_disk::{AtomicFile, read_json, sha256_of};
-use sensemill_merge::Losses;
 use sensemill_model::{Card, CardInput, Method, ModelWriter, Summary};
 use serde::{Deserialize, Serialize};
 

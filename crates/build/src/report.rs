@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use sensemill_merge::Losses;
+use sensemill_corpus::Losses;
 use sensemill_model::Summary;
 use sensemill_publish::Published;
 use serde::Serialize;

@@ -7,7 +7,8 @@ use std::sync::atomic::AtomicU64;
 
 use rayon::prelude::*;
 use sensemill_core::{Error, IoContext, Result};
-use sensemill_count::{ShardCounts, StoredShard};
+use sensemill_corpus::StoredShard;
+use sensemill_count::ShardCounts;
 use sensemill_merge::ShardFiles;
 use sensemill_parse::Rejects;
 use serde::Serialize;

@@ -6,11 +6,10 @@
 use std::sync::Arc;
 
 use sensemill_core::{Document, Result, SemanticType, Tally, Totals, stable_hash};
-use sensemill_disk::{Block, BlockFile, RunWriter};
+use sensemill_disk::{Block, BlockFile, Names, RunWriter};
 use sensemill_extract::{Extraction, Feature, Terms};
 
 use crate::FeatureCounts;
-use crate::names::Names;
 
 const ROW: usize = SemanticType::IN_NETWORK;
 const NO_ROW: u32 = u32::MAX;

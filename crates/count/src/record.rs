@@ -7,26 +7,7 @@
 //! Counts are signed so that a run can take citations away again.
 
 use sensemill_core::SemanticType;
-use sensemill_disk::bytes::{
-    put_bytes, put_number, put_signed, take_bytes, take_signed, take_size, take_str,
-};
-
-/// Writes a type of the Semantic Network by its index, and any other by name.
-#[inline]
-pub(crate) fn put_type(out: &mut Vec<u8>, semantic_type: SemanticType) {
-    put_number(out, semantic_type.index().min(SemanticType::IN_NETWORK) as u64);
-    if semantic_type.index() >= SemanticType::IN_NETWORK {
-        put_bytes(out, semantic_type.abbreviation().as_bytes());
-    }
-}
-
-#[inline]
-pub(crate) fn take_type(input: &mut &[u8]) -> Option<SemanticType> {
-    match take_size(input)? {
-        index @ ..SemanticType::IN_NETWORK => SemanticType::from_index(index),
-        _ => SemanticType::new(take_str(input)?).ok(),
-    }
-}
+use sensemill_disk::bytes::{put_bytes, put_signed, put_type, take_bytes, take_signed, take_type};
 
 /// Sums how often one feature was seen with each type.
 #[derive(Clone, Debug)]

@@ -1,6 +1,8 @@
 //! The variable-length encodings used inside blocks. A reader takes from the front of its slice, and
 //! gives `None` where the slice does not hold what was asked for.
 
+use sensemill_core::SemanticType;
+
 use std::borrow::Cow;
 
 /// Appends an unsigned LEB128 number.
@@ -69,4 +71,22 @@ pub fn take_str<'a>(input: &mut &'a [u8]) -> Option<&'a str> {
 #[inline]
 pub fn text(bytes: &[u8]) -> Cow<'_, str> {
     str::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), Cow::Borrowed)
+}
+
+/// Writes a type of the Semantic Network by its index, and any other by name.
+#[inline]
+pub fn put_type(out: &mut Vec<u8>, semantic_type: SemanticType) {
+    put_number(out, semantic_type.index().min(SemanticType::IN_NETWORK) as u64);
+    if semantic_type.index() >= SemanticType::IN_NETWORK {
+        put_bytes(out, semantic_type.abbreviation().as_bytes());
+    }
+}
+
+/// Reads what [`put_type`] wrote.
+#[inline]
+pub fn take_type(input: &mut &[u8]) -> Option<SemanticType> {
+    match take_size(input)? {
+        index @ ..SemanticType::IN_NETWORK => SemanticType::from_index(index),
+        _ => SemanticType::new(take_str(input)?).ok(),
+    }
 }

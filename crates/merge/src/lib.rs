@@ -1,27 +1,23 @@
 //! The merge stage: from the results of shards to the type model.
 //!
-//! 1. `survivors` decides which citations count, since a later shard may revise or delete any of them.
+//! 1. [`find_survivors`] decides which citations count, since a later shard may revise or delete any of them.
 //! 2. The others are recounted from their stored form, with a minus sign.
 //! 3. `sum` merges all runs by key range, in parallel, and prunes the sums.
 //!
 //! The result is exactly that of counting the survivors alone. It reads only the work folder.
 
-mod corpus;
 mod sum;
-mod survivors;
 
 use std::path::PathBuf;
 
 use rayon::prelude::*;
 use roaring::RoaringBitmap;
 use sensemill_core::{Error, Normaliser, Result, SemanticType, Totals, TypeCodes};
+use sensemill_corpus::{Corpus, Losses, find_survivors};
 use sensemill_count::{Counter, ShardCounts, Sign};
 use sensemill_disk::{Run, Runs, Workspace};
 use sensemill_extract::Terms;
 use sensemill_model::{Settings, TypeModel};
-
-pub use corpus::Corpus;
-pub use survivors::Losses;
 
 /// The two files of one shard's result.
 #[derive(Clone, Debug)]
@@ -51,8 +47,9 @@ pub fn merge(
     normaliser: &Normaliser,
     space: &Workspace,
 ) -> Result<Merged> {
-    let (corpus, file) = (Corpus::open(shards)?, space.temporary()?);
-    let survivors = survivors::decide(&corpus, excluded, &file, space)?;
+    let corpus = Corpus::open(shards.iter().map(|shard| shard.citations.as_path()))?;
+    let file = space.temporary()?;
+    let survivors = find_survivors(&corpus, excluded, &file, space)?;
 
     let (mut runs, mut totals) = (Vec::new(), Totals::default());
     for shard in shards {

@@ -17,6 +17,6 @@ pub use counts::{Counts, exported_name};
 pub use difference::{Change, Difference, Shift};
 pub use licensed::LicensedContent;
 pub use model::Model;
-pub use root::{PmidBlock, Summary, VocabularyUsed};
+pub use root::{Summary, VocabularyUsed};
 pub use settings::{Method, Settings};
 pub use writer::{ModelWriter, TypeModel};

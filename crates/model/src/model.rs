@@ -5,11 +5,12 @@ use std::path::Path;
 
 use roaring::RoaringBitmap;
 use sensemill_core::{Error, Normaliser, Pmid, Result, SemanticType, TypeCodes};
+use sensemill_corpus::PmidBlock;
 use sensemill_disk::{BlockFile, MappedFile, Root, Table};
 use sensemill_extract::FEATURE_VERSION;
 
 use crate::root::{KIND, ModelRoot};
-use crate::{Counts, PmidBlock, Summary};
+use crate::{Counts, Summary};
 
 /// An open model. Threads can share it.
 #[derive(Debug)]

@@ -1,6 +1,7 @@
 //! What a model's root holds.
 
 use sensemill_core::Totals;
+use sensemill_corpus::PmidBlock;
 use sensemill_disk::{Block, FileKind, TableIndex};
 use serde::{Deserialize, Serialize};
 
@@ -63,18 +64,4 @@ pub struct VocabularyUsed {
     pub hash: String,
     /// The sources (SAB) that it draws on, whose licences may bind the model.
     pub sources: Vec<String>,
-}
-
-/// The PMIDs of one range, as a Roaring bitmap in its portable form.
-#[derive(Clone, Copy, Debug, rkyv::Archive, rkyv::Serialize, rkyv::Deserialize)]
-pub struct PmidBlock {
-    /// A PMID's range is its number shifted right by [`RANGE_BITS`](Self::RANGE_BITS).
-    pub range: u32,
-    /// The bitmap.
-    pub bitmap: Block,
-}
-
-impl PmidBlock {
-    /// A range holds two to this power PMIDs.
-    pub const RANGE_BITS: u32 = 18;
 }

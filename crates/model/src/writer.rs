@@ -4,11 +4,12 @@ use std::path::Path;
 use std::sync::Arc;
 
 use sensemill_core::{Normaliser, Result, Totals};
+use sensemill_corpus::PmidBlock;
 use sensemill_disk::{AtomicFile, Block, BlockFile, FileWriter, Root, TableIndex};
 use sensemill_extract::FEATURE_VERSION;
 
 use crate::root::{KIND, ModelRoot};
-use crate::{Model, PmidBlock, Settings, Summary, VocabularyUsed};
+use crate::{Model, Settings, Summary, VocabularyUsed};
 
 /// The type model as a merge leaves it, with its blocks still in a temporary file in any order.
 #[derive(Debug)]

@@ -17,11 +17,12 @@ mod source;
 mod text;
 mod xml;
 
-pub use batch::{Batch, Deletion, Reject, Rejects};
+pub use batch::Batch;
 pub use crew::{Lane, Parsing, Stage, run};
 pub use format::{Format, ReadOptions, Reader};
 pub use inputs::{natural_order, shards_in};
 pub use metamap_tree::wsd;
+pub use sensemill_core::{Deletion, Reject, Rejects};
 pub use source::{Chunk, Source};
 pub use text::{Passages, Unit, jsonl, order_pubmed_files, pubtator};
 

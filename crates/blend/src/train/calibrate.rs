@@ -4,8 +4,8 @@
 //! With the long form hidden, they are what a reader of clinical text meets, and the weights are fitted to them.
 
 use sensemill_core::{Document, Result, SemanticType, Sense, Span, stable_hash};
-use sensemill_count::StoredCitation;
-use sensemill_merge::Corpus;
+use sensemill_corpus::Corpus;
+use sensemill_corpus::StoredCitation;
 use sensemill_profile::hash_limit;
 use sensemill_vocabulary::Vocabulary;
 

@@ -4,8 +4,8 @@ mod calibrate;
 mod fit;
 
 use sensemill_core::Result;
+use sensemill_corpus::Corpus;
 use sensemill_disk::Workspace;
-use sensemill_merge::Corpus;
 use sensemill_model::ModelWriter;
 use sensemill_profile::Training;
 use sensemill_vocabulary::Vocabulary;

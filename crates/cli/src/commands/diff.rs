@@ -80,7 +80,7 @@ impl Diff {
                 (Source::open(&path, &read_options)?, Rejects::default(), 0);
             while source.next_chunk(&mut chunk)? {
                 chunk.parse(&mut batch)?;
-                rejects.add(&batch);
+                rejects.add(batch.records().rejects);
                 for document in batch.documents() {
                     kept += 1;
                     for (before, after) in old.answer(document)?.into_iter().zip(new.answer(document)?) {

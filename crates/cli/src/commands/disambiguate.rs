@@ -93,7 +93,7 @@ impl Answering<'_> {
         }
         let (mut rejects, mut kept) = (Rejects::default(), 0);
         lane.drain(&mut source, |(batch, bytes)| {
-            rejects.add(batch);
+            rejects.add(batch.records().rejects);
             kept += batch.documents().len() as u64;
             output::write(bytes)
         })?;

@@ -37,7 +37,7 @@ impl Inspect {
                 let (mut tally, mut rejects) = (Tally::default(), Rejects::default());
                 lane.drain(&mut Source::open(&files[number], &options)?, |batch| {
                     batch.documents().iter().for_each(|document| tally.add(document));
-                    rejects.add(batch);
+                    rejects.add(batch.records().rejects);
                     Ok(())
                 })?;
                 Ok((tally.totals(), rejects))

@@ -29,7 +29,7 @@ fn read_with(name: &str, input: &[u8], options: &ReadOptions) -> Result<Vec<Stri
         lines.extend(
             batch.deletions().iter().map(|order| format!("delete {}v{}", order.pmid, order.revision + 1)),
         );
-        rejects.add(&batch);
+        rejects.add(batch.records().rejects);
     }
     lines.extend(rejects.first.iter().map(|reject| format!("line {}: {}", reject.line, reject.cause)));
     Ok(lines)

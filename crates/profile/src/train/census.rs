@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicU32, Ordering};
 use hashbrown::HashMap;
 use rayon::prelude::*;
 use sensemill_core::Result;
-use sensemill_count::StoredCitation;
+use sensemill_corpus::StoredCitation;
 use sensemill_disk::bytes::{put_number, take_number, text};
 use sensemill_disk::{Run, Runs, Sorter, Workspace};
 

@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use hashbrown::HashSet;
 use rayon::prelude::*;
 use sensemill_core::Result;
-use sensemill_count::StoredCitation;
+use sensemill_corpus::StoredCitation;
 use sensemill_disk::{Runs, Sorter};
 
 use super::Training;

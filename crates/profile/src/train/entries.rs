@@ -4,7 +4,7 @@
 use std::ops::Range;
 
 use sensemill_core::{Result, stable_hash};
-use sensemill_count::StoredCitation;
+use sensemill_corpus::StoredCitation;
 
 use super::Training;
 use super::census::Census;

@@ -18,9 +18,9 @@ mod entries;
 mod mention;
 
 use sensemill_core::{Normaliser, Result, TypeCodes};
-use sensemill_count::StoredCitation;
+use sensemill_corpus::Corpus;
+use sensemill_corpus::StoredCitation;
 use sensemill_disk::{BlockFile, Root, Workspace};
-use sensemill_merge::Corpus;
 
 use crate::ProfileIndex;
 

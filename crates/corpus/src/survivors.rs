@@ -6,12 +6,25 @@
 use rayon::prelude::*;
 use roaring::RoaringBitmap;
 use sensemill_core::{IoContext, Result};
-use sensemill_count::Key;
 use sensemill_disk::bytes::{put_number, take_number};
-use sensemill_disk::{BlockFile, Merge, Runs, Sorter, Workspace};
-use sensemill_model::PmidBlock;
+use sensemill_disk::{Block, BlockFile, Merge, Runs, Sorter, Workspace};
 
-use crate::Corpus;
+use crate::corpus::Corpus;
+use crate::store::Key;
+
+/// The PMIDs of one range, as a Roaring bitmap in its portable form.
+#[derive(Clone, Copy, Debug, rkyv::Archive, rkyv::Serialize, rkyv::Deserialize)]
+pub struct PmidBlock {
+    /// A PMID's range is its number shifted right by [`RANGE_BITS`](Self::RANGE_BITS).
+    pub range: u32,
+    /// The bitmap.
+    pub bitmap: Block,
+}
+
+impl PmidBlock {
+    /// A range holds two to this power PMIDs.
+    pub const RANGE_BITS: u32 = 18;
+}
 
 /// How many stored citations did not survive, by cause.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
@@ -24,11 +37,15 @@ pub struct Losses {
     pub excluded: u64,
 }
 
+/// The surviving citations that have a PMID.
 #[derive(Debug, Default)]
-pub(crate) struct Survivors {
-    pub(crate) pmids: Vec<PmidBlock>,
-    pub(crate) count: u64,
-    pub(crate) losses: Losses,
+pub struct Survivors {
+    /// Their PMIDs, ascending.
+    pub pmids: Vec<PmidBlock>,
+    /// How many they are.
+    pub count: u64,
+    /// Why the others did not survive.
+    pub losses: Losses,
 }
 
 /// A citation or deletion. These sort into the order in which they take effect.
@@ -41,7 +58,7 @@ struct Record {
 }
 
 /// Marks the losses in `corpus`, and writes the surviving PMIDs to `file`.
-pub(crate) fn decide(
+pub fn find_survivors(
     corpus: &Corpus,
     excluded: &RoaringBitmap,
     file: &BlockFile,

@@ -2,14 +2,11 @@
 
 use std::path::Path;
 
-use sensemill_core::{Document, Result, Span, stable_hash};
-use sensemill_disk::bytes::{put_bytes, put_number};
-use sensemill_disk::{AtomicFile, Block, FileWriter, Root};
-use sensemill_parse::{Batch, Deletion};
+use sensemill_core::{Deletion, Document, Records, Result, Span, stable_hash};
+use sensemill_disk::bytes::{put_bytes, put_number, put_type};
+use sensemill_disk::{AtomicFile, Block, FileWriter, Names, Root};
 
-use super::{KIND, MAX_KEY_BYTES, Segment, StoredShard};
-use crate::names::Names;
-use crate::record::put_type;
+use super::shard::{KIND, MAX_KEY_BYTES, Segment, StoredShard};
 
 /// Any later build must be able to hold one dictionary a thread, whatever its budget.
 const MAX_DICTIONARY: usize = 8 << 20;
@@ -48,16 +45,16 @@ impl CitationsWriter {
     }
 
     /// Adds the shard's next batch.
-    pub fn add(&mut self, batch: &Batch) -> Result<()> {
-        self.root.rejects.add(batch);
-        self.root.wsd.line = self.root.wsd.line.or(batch.wsd_line);
-        let mut deletions = batch.deletions().iter().peekable();
-        for (index, document) in batch.documents().iter().enumerate() {
+    pub fn add(&mut self, records: Records<'_>) -> Result<()> {
+        self.root.rejects.add(records.rejects);
+        self.root.wsd.line = self.root.wsd.line.or(records.wsd_line);
+        let mut deletions = records.deletions.iter().peekable();
+        for (index, document) in records.documents.iter().enumerate() {
             while let Some(deletion) = deletions.next_if(|deletion| deletion.after <= index) {
                 self.add_deletion(deletion)?;
             }
             self.add_citation(document)?;
-            if batch.lacks_options {
+            if records.lacks_options {
                 let has_rivals = |span: &&Span| document.senses(span).len() > 1;
                 self.root.wsd.old_spans += document.spans().len() as u64;
                 self.root.wsd.old_spans_with_rivals +=

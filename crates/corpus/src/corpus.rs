@@ -5,10 +5,9 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
 
 use sensemill_core::{Document, Result};
-use sensemill_count::{Segment, SegmentReader, StoredCitation, StoredShard};
 use sensemill_disk::BlockFile;
 
-use crate::ShardFiles;
+use crate::store::{Segment, SegmentReader, StoredCitation, StoredShard};
 
 /// A segment, with the number of its first citation among those of all shards.
 #[derive(Debug)]
@@ -36,10 +35,12 @@ impl Corpus {
     /// What each thread of a scan uses, besides its own state.
     pub const SCAN_MEMORY: usize = 10 << 20;
 
-    pub(crate) fn open(shards: &[ShardFiles]) -> Result<Self> {
+    /// Opens the stored citations of shards, of which later ones revise earlier ones. All survive until
+    /// [`find_survivors`](crate::find_survivors) says otherwise.
+    pub fn open<'p>(shards: impl IntoIterator<Item = &'p Path>) -> Result<Self> {
         let (mut parts, mut citations) = (Vec::new(), 0);
         for shard in shards {
-            let path = Arc::<Path>::from(shard.citations.as_path());
+            let path = Arc::<Path>::from(shard);
             for segment in StoredShard::open(&path)?.segments {
                 parts.push(Part { path: path.clone(), segment, first: citations });
                 citations += u64::from(segment.citations);
@@ -76,7 +77,7 @@ impl Corpus {
     }
 
     /// Like [`scan`](Self::scan), over the citations that do not survive.
-    pub(crate) fn scan_losses<S: Send>(
+    pub fn scan_losses<S: Send>(
         &self,
         state: impl Fn() -> Result<S> + Sync,
         visit: impl Fn(&mut S, u64, &Document) -> Result<()> + Sync,

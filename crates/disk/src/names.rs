@@ -14,7 +14,7 @@ struct Slot {
 
 /// A dictionary that knows its size.
 #[derive(Debug, Default)]
-pub(crate) struct Names {
+pub struct Names {
     table: HashTable<Slot>,
     arena: Vec<u8>,
 }
@@ -22,7 +22,7 @@ pub(crate) struct Names {
 impl Names {
     /// The number of `name`, and whether it is new.
     #[inline]
-    pub(crate) fn number(&mut self, name: &[u8]) -> (u32, bool) {
+    pub fn number(&mut self, name: &[u8]) -> (u32, bool) {
         let (arena, next) = (&mut self.arena, self.table.len() as u32);
         let held = |slot: &Slot| &arena[slot.start as usize..][..slot.length as usize];
         match self.table.entry(stable_hash(name), |slot| held(slot) == name, |slot| stable_hash(held(slot))) {
@@ -36,23 +36,24 @@ impl Names {
     }
 
     /// Each name with its number, in no order.
-    pub(crate) fn iter(&self) -> impl Iterator<Item = (&[u8], u32)> {
+    pub fn iter(&self) -> impl Iterator<Item = (&[u8], u32)> {
         self.table
             .iter()
             .map(|slot| (&self.arena[slot.start as usize..][..slot.length as usize], slot.number))
     }
 
     /// The names end to end, in the order of their numbers.
-    pub(crate) fn joined(&self) -> &[u8] {
+    pub fn joined(&self) -> &[u8] {
         &self.arena
     }
 
     /// The bytes in use. Up to twice as many may be reserved.
-    pub(crate) fn memory(&self) -> usize {
+    pub fn memory(&self) -> usize {
         self.arena.len() + self.table.len() * 2 * size_of::<Slot>()
     }
 
-    pub(crate) fn clear(&mut self) {
+    /// Forgets every name.
+    pub fn clear(&mut self) {
         self.table.clear();
         self.arena.clear();
     }

@@ -1,29 +1,13 @@
-//! The file that holds one shard's parsed citations.
-//!
-//! A word nearly always has the same candidates, so a word together with the spans that start on it is one
-//! *entry* of a dictionary, and a citation is little more than a list of entry numbers. The file is cut into
-//! segments, each with its own dictionary, which bounds the memory to write or read it.
-//!
-//! ```text
-//! entry     word │ spans │ (words << 1 | unambiguous, distance of each later word, senses, (cui, name, types)…)…
-//! citation  length │ id │ phrases │ short forms │ (words, (entry << 2 | joint)…) for each sentence
-//! ```
-
-mod read;
-mod write;
+//! The root of a citations file, and the keys of its citations.
 
 use std::path::Path;
 
-use sensemill_core::{Pmid, Result, stable_hash};
+use sensemill_core::{Pmid, Rejects, Result, stable_hash};
 use sensemill_disk::{Block, BlockFile, FileKind};
-use sensemill_parse::Rejects;
 
-pub use read::{SegmentReader, StoredCitation};
-pub use write::CitationsWriter;
-
-const KIND: FileKind = FileKind { magic: *b"SMILLCIT", version: 1, noun: "citations file" };
+pub(super) const KIND: FileKind = FileKind { magic: *b"SMILLCIT", version: 1, noun: "citations file" };
 /// A segment ends when its keys take this much, which bounds its citations too.
-const MAX_KEY_BYTES: usize = 256 << 10;
+pub(super) const MAX_KEY_BYTES: usize = 256 << 10;
 
 /// The root of a citations file.
 #[derive(Clone, Debug, Default, rkyv::Archive, rkyv::Serialize, rkyv::Deserialize)]
@@ -67,10 +51,10 @@ pub struct WsdEvidence {
 pub struct Segment {
     /// How many citations.
     pub citations: u32,
-    keys: Block,
-    dictionary: Block,
+    pub(super) keys: Block,
+    pub(super) dictionary: Block,
     /// A list of the blocks of citations, each with how many it holds.
-    blocks: Block,
+    pub(super) blocks: Block,
 }
 
 /// What identifies a citation or a deletion, readable without the citation.

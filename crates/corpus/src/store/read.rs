@@ -3,11 +3,10 @@
 use std::fmt::Write;
 
 use sensemill_core::{Document, Joint, Pmid, Result, SemanticType};
-use sensemill_disk::bytes::{take_bytes, take_number, take_size, take_str};
+use sensemill_disk::bytes::{take_bytes, take_number, take_size, take_str, take_type};
 use sensemill_disk::{Block, BlockFile, Root};
 
-use super::{Key, Segment};
-use crate::record::take_type;
+use super::shard::{Key, Segment};
 
 /// Reads segments. Reuse one to keep its buffers.
 #[derive(Debug, Default)]
