@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
+use crate::profile::{Entry, Profile, Sums, Token, TopicSums, WordId, WordReader, id_of, weight_of};
 use hashbrown::HashMap;
 use sensemill_core::{Result, Sense, stable_hash};
-use sensemill_profile::{Entry, Profile, Sums, Token, TopicSums, WordId, WordReader, id_of, weight_of};
 use sensemill_vocabulary::{Concept, Relation, Vocabulary};
 
 use crate::scorer::sense_key;

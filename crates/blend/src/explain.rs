@@ -1,7 +1,7 @@
 //! Saying why the best sense beat the runner-up, in words that a reader can check against the text.
 
+use crate::profile::{Cue, Entry, Spread, TopicSums, WordId, id_of};
 use sensemill_core::{Document, Result, Sense, Span};
-use sensemill_profile::{Cue, Entry, Spread, TopicSums, WordId, id_of};
 
 use crate::description::Description;
 use crate::scorer::ends;

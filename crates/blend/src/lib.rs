@@ -3,26 +3,23 @@
 //! `train` adds its section to a model, [`Blend`] opens that section, and each thread's [`Scorer`] gives a
 //! span's candidates their log-odds. [`Signal`] lists the evidence and its weights.
 
-#![cfg_attr(not(feature = "train"), allow(dead_code))]
-
 mod description;
 mod explain;
 mod mentions;
 mod names;
+mod profile;
 mod scorer;
 mod signal;
 mod surroundings;
-#[cfg(feature = "train")]
 mod train;
 
+use crate::profile::{ProfileIndex, Profiles};
 use sensemill_core::{Error, Normaliser, Result, TypeCodes};
 use sensemill_model::Model;
-use sensemill_profile::{ProfileIndex, Profiles};
 
 pub use explain::Reason;
 pub use scorer::Scorer;
 pub use signal::{Evidence, Signal, Weights};
-#[cfg(feature = "train")]
 pub use train::train;
 
 /// The name of the model's section. Another layout, or another list of signals, needs another name.

@@ -1,8 +1,8 @@
 //! What a whole document says outright: the concepts that it names, and the short forms that it defines.
 
+use crate::profile::Passage;
 use hashbrown::HashMap;
 use sensemill_core::{Document, stable_hash};
-use sensemill_profile::Passage;
 use sensemill_vocabulary::spelling::singular_short_form;
 
 /// Under one concept, no more terms than this are kept.

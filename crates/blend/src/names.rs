@@ -1,7 +1,7 @@
 //! Comparing a concept's names with words of the document.
 
+use crate::profile::Token;
 use sensemill_core::{Normaliser, Result, WordKind, stable_hash, words};
-use sensemill_profile::Token;
 use sensemill_vocabulary::{Concept, Vocabulary, spelling};
 
 /// Words that start with the same letters, this many, count as one: "arterial" and "artery".

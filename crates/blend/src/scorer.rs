@@ -3,9 +3,9 @@
 use std::ops::Range;
 use std::sync::Arc;
 
+use crate::profile::{Context, Cue, Passage, WordId, is_short_form};
 use hashbrown::HashMap;
 use sensemill_core::{Document, Result, Sense, Span, stable_hash};
-use sensemill_profile::{Context, Cue, Passage, WordId, is_short_form};
 use sensemill_vocabulary::Vocabulary;
 
 use crate::description::{Describer, Description, names_of};

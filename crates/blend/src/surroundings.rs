@@ -2,10 +2,8 @@
 
 use std::ops::Range;
 
+use crate::profile::{Context, Entry, Passage, Profiles, Spread, Sums, TopicSums, WordId, id_of, weight_of};
 use hashbrown::HashMap;
-use sensemill_profile::{
-    Context, Entry, Passage, Profiles, Spread, Sums, TopicSums, WordId, id_of, weight_of,
-};
 
 use crate::description::Description;
 use crate::names;

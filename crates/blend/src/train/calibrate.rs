@@ -3,10 +3,10 @@
 //! A citation that spells out a short form has labelled it. A few such citations are kept out of training.
 //! With the long form hidden, they are what a reader of clinical text meets, and the weights are fitted to them.
 
+use crate::profile::hash_limit;
 use sensemill_core::{Document, Result, SemanticType, Sense, Span, stable_hash};
 use sensemill_corpus::Corpus;
 use sensemill_corpus::StoredCitation;
-use sensemill_profile::hash_limit;
 use sensemill_vocabulary::Vocabulary;
 
 use super::fit::Case;

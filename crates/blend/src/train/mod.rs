@@ -3,11 +3,11 @@
 mod calibrate;
 mod fit;
 
+use crate::profile::Training;
 use sensemill_core::Result;
 use sensemill_corpus::Corpus;
 use sensemill_disk::Workspace;
 use sensemill_model::ModelWriter;
-use sensemill_profile::Training;
 use sensemill_vocabulary::Vocabulary;
 
 use crate::{Blend, SECTION, Section, Weights};
@@ -27,7 +27,7 @@ pub fn train(
         min_documents: model.summary().settings.min_documents,
         space,
     };
-    let profiles = sensemill_profile::train(training, |citation| held_out.holds(citation), writer.blocks())?;
+    let profiles = crate::profile::train(training, |citation| held_out.holds(citation), writer.blocks())?;
     let draft =
         Section { profiles, word_weights: Weights::FOR_WORDS, short_form_weights: Weights::FOR_SHORT_FORMS };
     let cases = held_out.cases(|| Blend::new(&writer.preview()?, draft.clone()))?;

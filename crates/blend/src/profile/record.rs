@@ -6,10 +6,10 @@
 
 use sensemill_disk::bytes::{put_number, take_number};
 
-use crate::sparse::{parts, put_vector, take_vector};
-use crate::{Entry, WordId};
+use crate::profile::sparse::{parts, put_vector, take_vector};
+use crate::profile::{Entry, WordId};
 
-/// What the corpus says about a concept. Each vector has length [`UNIT`](crate::UNIT).
+/// What the corpus says about a concept. Each vector has length [`UNIT`](crate::profile::UNIT).
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Profile<'a> {
     /// How many citations it was learnt from. A common concept is learnt from a sample of its citations.

@@ -7,8 +7,8 @@ use super::bags::{Bag, BagPlace, Bags};
 use super::census::Census;
 use super::cues::{ConceptContexts, TypeCounts};
 use super::mention::{Certainty, Mentions};
-use crate::sparse::entry;
-use crate::{Entry, Lexicon, Profile, Sums, id_of};
+use crate::profile::sparse::entry;
+use crate::profile::{Entry, Lexicon, Profile, Sums, id_of};
 
 /// A profile has up to this many words, and one more for each of as many citations.
 const WORDS: usize = 128;

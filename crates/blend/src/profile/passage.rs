@@ -5,7 +5,7 @@ use std::ops::Range;
 use hashbrown::HashMap;
 use sensemill_core::{Document, Normaliser, WordKind, stable_hash};
 
-use crate::{Lexicon, WordId};
+use crate::profile::{Lexicon, WordId};
 
 /// Whether a word is written like an abbreviation: short, and with at least two capitals.
 pub fn is_short_form(spelling: &str) -> bool {

@@ -5,8 +5,8 @@ use std::sync::atomic::{AtomicU32, AtomicU64, Ordering::Relaxed};
 use hashbrown::HashMap;
 
 use super::mention::{Certainty, Mentions};
-use crate::type_cues::STEPS;
-use crate::{Lexicon, TypeCues, WordId};
+use crate::profile::type_cues::STEPS;
+use crate::profile::{Lexicon, TypeCues, WordId};
 
 /// The cells of the window table: 12,000 words for the Semantic Network's types. Other tables are smaller.
 const CELLS: usize = 1_640_000;
@@ -115,7 +115,7 @@ pub struct ConceptContexts {
     types: Vec<usize>,
     mentions: u32,
     /// The window, the word before, the word after, and the mention's own last word.
-    words: [crate::Sums; 4],
+    words: [crate::profile::Sums; 4],
 }
 
 impl ConceptContexts {
@@ -154,6 +154,6 @@ impl ConceptContexts {
             counts.totals[code][0].fetch_add((mentions * thinning) as u64, Relaxed);
             counts.totals[code][1].fetch_add(1, Relaxed);
         }
-        self.words.iter_mut().for_each(crate::Sums::clear);
+        self.words.iter_mut().for_each(crate::profile::Sums::clear);
     }
 }

@@ -7,7 +7,7 @@
 use sensemill_disk::bytes::{put_bytes, put_number, take_bytes, take_number};
 
 use super::bags::BagPlace;
-use crate::{Context, WordId};
+use crate::profile::{Context, WordId};
 
 /// How a span is known to mean the concept.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

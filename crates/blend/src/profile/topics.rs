@@ -1,7 +1,7 @@
 //! Each word's topics, and their sums over a text.
 
-use crate::sparse::{keep_best, parts};
-use crate::{Entry, UNIT};
+use crate::profile::sparse::{keep_best, parts};
+use crate::profile::{Entry, UNIT};
 
 /// There are at most two to this power topics.
 pub(crate) const TOPIC_BITS: u32 = 10;

@@ -3,7 +3,7 @@
 use hashbrown::HashMap;
 use sensemill_core::stable_hash;
 
-use crate::{Entry, Sums, Token};
+use crate::profile::{Entry, Sums, Token};
 
 /// What a word counts for in a text that has it once, twice and so on: 1 plus the logarithm.
 const REPETITIONS: [f32; 12] = [1.0, 1.69, 2.1, 2.39, 2.61, 2.79, 2.95, 3.08, 3.2, 3.3, 3.4, 3.48];

@@ -22,7 +22,7 @@ use sensemill_corpus::Corpus;
 use sensemill_corpus::StoredCitation;
 use sensemill_disk::{BlockFile, Root, Workspace};
 
-use crate::ProfileIndex;
+use crate::profile::ProfileIndex;
 
 /// About this many citations give the lexicon and the topics, however large the corpus.
 const SAMPLE: u64 = 128_000;

@@ -12,8 +12,8 @@ use sensemill_core::Result;
 use sensemill_disk::bytes::{put_number, take_size};
 use sensemill_disk::{BlockFile, MappedFile, Workspace};
 
-use crate::sparse::{put_vector, take_vector};
-use crate::{Entry, TopicSums, Topics};
+use crate::profile::sparse::{put_vector, take_vector};
+use crate::profile::{Entry, TopicSums, Topics};
 
 const BUFFER: usize = 128 << 10;
 const TOPICS_A_CITATION: usize = 24;

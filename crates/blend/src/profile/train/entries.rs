@@ -9,7 +9,7 @@ use sensemill_corpus::StoredCitation;
 use super::Training;
 use super::census::Census;
 use super::mention::Mentions;
-use crate::{Passage, Token};
+use crate::profile::{Passage, Token};
 
 /// A span of the citation that was read last.
 #[derive(Clone, Debug)]

@@ -13,8 +13,8 @@ use sensemill_disk::{Run, Runs, Sorter, Workspace};
 
 use super::entries::Entries;
 use super::{Training, hash_limit};
-use crate::Lexicon;
-use crate::lexicon::WordCounts;
+use crate::profile::Lexicon;
+use crate::profile::lexicon::WordCounts;
 
 /// A profile gains nothing from more citations than this.
 const CITATIONS_A_CONCEPT: u64 = 192;

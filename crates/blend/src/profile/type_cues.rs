@@ -1,7 +1,7 @@
 //! What a word says about the semantic type of a span.
 
-use crate::sparse::parts;
-use crate::{Entry, WordId};
+use crate::profile::sparse::parts;
+use crate::profile::{Entry, WordId};
 
 /// Where a word stands to the span whose type is in question.
 #[derive(Clone, Copy, Debug)]

@@ -6,9 +6,9 @@ use sensemill_disk::interrupt;
 
 use super::bags::{BagPlace, Bags};
 use super::concepts::damp;
-use crate::sparse::{length, parts, push_unit};
-use crate::topics::TOPIC_BITS;
-use crate::{Sums, Topics, WordId};
+use crate::profile::sparse::{length, parts, push_unit};
+use crate::profile::topics::TOPIC_BITS;
+use crate::profile::{Sums, Topics, WordId};
 
 const CITATIONS_A_TOPIC: usize = 32;
 /// Each round sees other citations, since a citation's rare words would hold it in its first cluster.

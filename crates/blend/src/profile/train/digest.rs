@@ -13,7 +13,7 @@ use super::bags::{BagWriter, Bags};
 use super::census::Census;
 use super::entries::{Entries, Sense, Span};
 use super::mention::{Certainty, Mention, Mentions};
-use crate::{Entry, Passage, Sums};
+use crate::profile::{Entry, Passage, Sums};
 
 const WORDS_A_BAG: usize = 256;
 /// One citation that keeps repeating a concept must not speak for all.

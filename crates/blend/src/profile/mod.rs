@@ -8,14 +8,11 @@
 //! `train` makes them all, and [`Profiles`] reads them. Every count is an integer, and floating point
 //! is used only in a fixed order, so the stored bytes depend on nothing but the citations.
 
-#![cfg_attr(not(feature = "train"), allow(dead_code))]
-
 mod lexicon;
 mod passage;
-mod profile;
+mod record;
 mod sparse;
 mod topics;
-#[cfg(feature = "train")]
 mod train;
 mod type_cues;
 
@@ -24,10 +21,9 @@ use sensemill_disk::{Block, MappedFile, Table, TableIndex};
 
 pub use lexicon::{Lexicon, WordId};
 pub use passage::{Context, Passage, Token, WordReader, is_short_form};
-pub use profile::Profile;
+pub use record::Profile;
 pub use sparse::{Entry, Spread, Sums, UNIT, id_of, weight_of};
 pub use topics::{TopicSums, Topics};
-#[cfg(feature = "train")]
 pub use train::{Training, hash_limit, train};
 pub use type_cues::{Cue, TypeCues};
 
