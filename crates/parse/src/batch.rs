@@ -4,7 +4,7 @@ use std::fmt;
 
 use sensemill_core::{Deletion, Document, Pmid, Records, Reject};
 
-use crate::mmo::Mappings;
+use crate::rewrite::Mappings;
 
 /// The records of one chunk. It is cleared and filled again, so its documents keep their buffers.
 #[derive(Debug, Default)]

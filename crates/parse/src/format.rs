@@ -8,8 +8,11 @@ use sensemill_core::{Error, Result};
 use sensemill_mapper::Mapper;
 use sensemill_vocabulary::Vocabulary;
 
-use crate::text::{Mappers, NEEDS_VOCABULARY, Unit, jsonl, medline, plain, pubmed, pubtator};
-use crate::{Batch, Chunk, metamap_tree, mmo, xml};
+use crate::metamap::{self, mmo};
+use crate::text::mapping::{Mappers, NEEDS_VOCABULARY};
+use crate::text::plain::Unit;
+use crate::text::{jsonl, medline, plain, pubmed, pubtator};
+use crate::{Reader, xml};
 
 /// What readers may need besides their input.
 #[derive(Clone, Debug)]
@@ -54,21 +57,12 @@ impl ReadOptions {
     }
 }
 
+/// Changes whenever any reader would give other documents for the same bytes, so that stored citations
+/// are parsed again.
+pub const READER_VERSION: u32 = 1;
+
 // The mapper is part of the readers, so a change to it must change their version too.
-const _: () = assert!(Mapper::VERSION <= crate::READER_VERSION);
-
-/// Parses one format. It keeps no state between chunks.
-pub trait Reader: Send + Sync {
-    /// The start of the last record in `bytes`, which begin with a record and may stop within one.
-    /// `None` or 0 asks for more bytes.
-    fn cut(&self, bytes: &[u8]) -> Option<usize>;
-
-    /// About how many bytes of documents one byte of input can become. It sets the size of a chunk.
-    fn expansion(&self) -> usize;
-
-    /// Adds the chunk's records to an empty batch. A damaged record is a reject; an error fails the input.
-    fn parse(&self, chunk: &Chunk, batch: &mut Batch) -> Result<()>;
-}
+const _: () = assert!(Mapper::VERSION <= READER_VERSION);
 
 /// A supported input format.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -150,8 +144,8 @@ impl Format {
         let mappers = options.mappers.clone();
         Ok(match self {
             Self::Mmo => Arc::new(mmo::MmoReader),
-            Self::MetaMapXml => Arc::new(metamap_tree::XmlReader),
-            Self::MetaMapJson => Arc::new(metamap_tree::JsonReader),
+            Self::MetaMapXml => Arc::new(metamap::xml::XmlReader),
+            Self::MetaMapJson => Arc::new(metamap::json::JsonReader),
             Self::JsonLines => Arc::new(jsonl::JsonLinesReader(mappers)),
             Self::PubTator { is_annotated } if is_annotated || mappers.vocabulary.is_some() => {
                 Arc::new(pubtator::PubTatorReader(mappers))

@@ -6,26 +6,28 @@
 
 mod ahead;
 mod batch;
-mod crew;
+mod chunk;
 mod format;
 mod inputs;
 mod lines;
 mod metamap;
-mod metamap_tree;
-pub mod mmo;
+mod numbering;
+mod pipeline;
+mod rewrite;
 mod source;
 mod text;
 mod xml;
 
 pub use batch::Batch;
-pub use crew::{Lane, Parsing, Stage, run};
-pub use format::{Format, ReadOptions, Reader};
+pub use chunk::{Chunk, Reader};
+pub use format::{Format, READER_VERSION, ReadOptions};
 pub use inputs::{natural_order, shards_in};
-pub use metamap_tree::wsd;
+pub use metamap::wsd;
+pub use numbering::order_pubmed_files;
+pub use pipeline::{Lane, Parsing, Stage, run};
+pub use rewrite::Mappings;
 pub use sensemill_core::{Deletion, Reject, Rejects};
-pub use source::{Chunk, Source};
-pub use text::{Passages, Unit, jsonl, order_pubmed_files, pubtator};
-
-/// Changes whenever any reader would give other documents for the same bytes, so that stored citations
-/// are parsed again.
-pub const READER_VERSION: u32 = 1;
+pub use source::Source;
+pub use text::mapping::Passages;
+pub use text::plain::Unit;
+pub use text::{jsonl, pubtator};

@@ -7,48 +7,11 @@ use std::sync::Arc;
 use sensemill_core::{Document, Error, IoContext, Result};
 use sensemill_disk::{input, interrupt};
 
-use crate::{Batch, Format, ReadOptions, Reader};
+use crate::chunk::CHUNK_MEMORY;
+use crate::text::mapping::NEEDS_VOCABULARY;
+use crate::{Chunk, Format, ReadOptions, Reader};
 
 const HEAD_BYTES: u64 = 64 << 10;
-/// A chunk and its documents should stay in a core's own cache.
-const CHUNK_MEMORY: usize = 1 << 20;
-
-/// Whole records of one input.
-#[derive(Default)]
-pub struct Chunk {
-    buffer: Vec<u8>,
-    length: usize,
-    origin: Option<(Arc<Path>, Arc<dyn Reader>)>,
-    /// The number of the line that it starts on, from 1.
-    pub first_line: u64,
-    /// Whether it starts the input.
-    pub is_first: bool,
-    /// Whether it ends the input.
-    pub is_last: bool,
-}
-
-impl Chunk {
-    /// Its content.
-    pub fn bytes(&self) -> &[u8] {
-        &self.buffer[..self.length]
-    }
-
-    /// The input that it is part of.
-    pub fn path(&self) -> &Path {
-        self.origin.as_ref().map_or(Path::new(""), |origin| &origin.0)
-    }
-
-    /// Whether a long record has made it much larger than chunks usually are.
-    pub(crate) fn is_oversized(&self) -> bool {
-        self.origin.as_ref().is_some_and(|origin| self.buffer.len() * origin.1.expansion() > CHUNK_MEMORY)
-    }
-
-    /// Replaces the batch's content with this chunk's records.
-    pub fn parse(&self, batch: &mut Batch) -> Result<()> {
-        batch.clear();
-        self.origin.as_ref().map_or(Ok(()), |origin| origin.1.parse(self, batch))
-    }
-}
 
 /// An open input of a known format.
 pub struct Source<'a> {
@@ -87,6 +50,15 @@ impl<'a> Source<'a> {
             chunks: 0,
             is_finished: false,
         })
+    }
+
+    /// One document with the id `text`, as `--text` gives it.
+    pub fn of_text(text: &str, options: &ReadOptions) -> Result<Self> {
+        if options.vocabulary().is_none() {
+            return Err(Error::refused(format_args!("the {NEEDS_VOCABULARY}")));
+        }
+        let line = serde_json::json!({ "id": "text", "text": text }).to_string();
+        Self::new("--text".as_ref(), io::Cursor::new(line), options)
     }
 
     /// Whether the file at `path` is in any supported format.

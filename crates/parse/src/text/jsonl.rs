@@ -1,7 +1,6 @@
 //! JSON Lines: a citation or a text on each line, with or without mentions.
 
 use std::borrow::Cow;
-use std::io::Cursor;
 use std::sync::Arc;
 
 use memchr::memmem;
@@ -9,9 +8,9 @@ use sensemill_core::{Error, Result, SemanticType};
 use sensemill_mapper::{Candidate, Mention, byte_positions};
 use serde::Deserialize;
 
-use super::{EXPANSION, Identity, Mappers, NEEDS_VOCABULARY, Passages, keep};
+use super::mapping::{EXPANSION, Identity, Mappers, NEEDS_VOCABULARY, Passages, keep};
 use crate::lines::lines;
-use crate::{Batch, Chunk, ReadOptions, Reader, Source};
+use crate::{Batch, Chunk, Reader};
 
 /// One line. Other fields are ignored.
 #[derive(Debug, Deserialize)]
@@ -153,17 +152,6 @@ pub(crate) fn recognises(line: &[u8]) -> bool {
     let keys = ["\"text\"", "\"title\"", "\"abstract\"", "\"mentions\"", "\"pmid\""];
     line.starts_with(b"{")
         && keys.iter().any(|key| memmem::find(&line.to_ascii_lowercase(), key.as_bytes()).is_some())
-}
-
-impl Source<'_> {
-    /// One document with the id `text`, as `--text` gives it.
-    pub fn of_text(text: &str, options: &ReadOptions) -> Result<Self> {
-        if options.vocabulary().is_none() {
-            return Err(Error::refused(format_args!("the {NEEDS_VOCABULARY}")));
-        }
-        let line = serde_json::json!({ "id": "text", "text": text }).to_string();
-        Self::new("--text".as_ref(), Cursor::new(line), options)
-    }
 }
 
 pub(crate) struct JsonLinesReader(pub(crate) Arc<Mappers>);

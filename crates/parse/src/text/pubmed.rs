@@ -7,7 +7,7 @@ use quick_xml::events::{BytesStart, Event};
 use sensemill_core::{Error, Pmid, Result};
 use sensemill_disk::bytes::text;
 
-use super::{EXPANSION, Identity, Mappers, Passages, keep};
+use super::mapping::{EXPANSION, Identity, Mappers, Passages, keep};
 use crate::lines::LineNumbers;
 use crate::xml::{Fault, RecordFinder, explain, push_characters};
 use crate::{Batch, Chunk, Reader};

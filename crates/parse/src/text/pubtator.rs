@@ -6,7 +6,7 @@ use std::sync::Arc;
 use sensemill_core::{Result, SemanticType};
 use sensemill_mapper::{Candidate, Mention, byte_positions};
 
-use super::{EXPANSION, Identity, Mappers, Passages, keep};
+use super::mapping::{EXPANSION, Identity, Mappers, Passages, keep};
 use crate::lines::{LineNumbers, last_record, records};
 use crate::{Batch, Chunk, Reader};
 

@@ -4,29 +4,10 @@ use std::ops::Range;
 
 use memchr::memmem;
 use sensemill_core::{Error, Result};
-use serde::Deserialize;
 
-use super::{Citation, Number};
+use super::tree::Citation;
 use crate::lines::LineNumbers;
 use crate::{Batch, Chunk, Reader};
-
-#[derive(Deserialize)]
-#[serde(untagged, expecting = "expected a whole number")]
-pub(super) enum Scalar<'a> {
-    Text(&'a str),
-    Number(u64),
-}
-
-impl TryFrom<Scalar<'_>> for Number {
-    type Error = std::num::ParseIntError;
-
-    fn try_from(scalar: Scalar<'_>) -> Result<Self, Self::Error> {
-        match scalar {
-            Scalar::Text(text) => text.parse().map(Self),
-            Scalar::Number(number) => Ok(Self(number)),
-        }
-    }
-}
 
 /// The bytes of each `"Document":`. A string cannot hold them, since its quotation marks are escaped.
 fn keys(bytes: &[u8]) -> impl Iterator<Item = Range<usize>> {

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use crate::ahead::{Ahead, Shape};
-use crate::metamap::{Fault, Position};
+use crate::metamap::assemble::{Fault, Position};
 
 /// What a backslash does in a quoted atom. Both writers may double an apostrophe.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

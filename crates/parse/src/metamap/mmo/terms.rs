@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use super::prolog::Cursor;
-use crate::metamap::{Fault, Options, Position};
+use crate::metamap::assemble::{Fault, Options, Position};
 
 /// The kind of term that a line starts with.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -6,7 +6,7 @@ use super::mappings::{MappingsReader, Part};
 use super::phrase::Units;
 use super::prolog::{Cursor, Quoting};
 use super::terms::{self, Term, UtteranceId};
-use crate::metamap::{Assembler, Fault, Options};
+use crate::metamap::assemble::{Assembler, Fault, Options};
 use crate::{Batch, Chunk};
 
 const NO_MAPPINGS: Fault = "a phrase has no mappings term";

@@ -5,14 +5,38 @@ use std::borrow::Cow;
 use quick_xml::XmlVersion;
 use quick_xml::events::{BytesStart, Event};
 
-use super::{AskedPhrase, Request, Utterance};
-use crate::metamap_tree::{Candidate, Mapping, MatchMap, Number, Place, ShortForm, SyntaxUnit};
+use crate::metamap::tree::{Candidate, Mapping, MatchMap, Number, Phrase, Place, ShortForm, SyntaxUnit};
 use crate::xml::{Fault, push_characters};
 
 /// MetaMap sends one. Each is searched for in the whole citation.
 const MAX_UTTERANCES: usize = 1000;
 /// Every line of the reply repeats it.
 const MAX_ID: usize = 1000;
+
+/// A request as it was written.
+#[derive(Default)]
+pub(super) struct Request {
+    pub(super) citation: String,
+    pub(super) short_forms: Vec<ShortForm>,
+    pub(super) utterances: Vec<Utterance>,
+    pub(super) keeps_alive: bool,
+}
+
+#[derive(Default)]
+pub(super) struct Utterance {
+    pub(super) ui: String,
+    pub(super) pos: u64,
+    pub(super) sentence: String,
+    pub(super) phrases: Vec<AskedPhrase>,
+}
+
+#[derive(Default)]
+pub(super) struct AskedPhrase {
+    pub(super) pos: u64,
+    pub(super) text: String,
+    pub(super) phrase: Phrase,
+    pub(super) ambiguities: Vec<Mapping>,
+}
 
 pub(super) fn read(text: &str) -> Result<Request, Fault> {
     let mut parser = quick_xml::Reader::from_str(text);

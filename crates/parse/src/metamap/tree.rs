@@ -1,112 +1,124 @@
 //! MetaMap's XML and JSON, which are two spellings of one tree.
 
-mod json;
-pub mod wsd;
-mod xml;
-
 use sensemill_core::Document;
 use serde::Deserialize;
 
+use super::assemble::{self, Assembler, Ev, Fault, Position, Readings};
 use crate::Batch;
-use crate::metamap::{self, Assembler, Ev, Fault, Position, Readings};
-pub(crate) use json::JsonReader;
-pub(crate) use xml::XmlReader;
 
 /// The parts of a citation that matter, under MetaMap's names.
 #[derive(Debug, Default, Deserialize)]
 #[serde(rename_all = "PascalCase")]
-struct Citation {
-    cmd_line: Option<CmdLine>,
+pub(super) struct Citation {
+    pub(super) cmd_line: Option<CmdLine>,
     #[serde(default, rename = "AAs")]
-    short_forms: Vec<ShortForm>,
-    utterances: Vec<Utterance>,
+    pub(super) short_forms: Vec<ShortForm>,
+    pub(super) utterances: Vec<Utterance>,
 }
 
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, rename_all = "PascalCase")]
-struct CmdLine {
-    options: Vec<CmdOption>,
+pub(super) struct CmdLine {
+    pub(super) options: Vec<CmdOption>,
 }
 
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, rename_all = "PascalCase")]
-struct CmdOption {
-    opt_name: String,
+pub(super) struct CmdOption {
+    pub(super) opt_name: String,
 }
 
 #[derive(Debug, Default, Deserialize)]
-struct ShortForm {
+pub(super) struct ShortForm {
     #[serde(rename = "AAText")]
-    short: String,
+    pub(super) short: String,
     #[serde(rename = "AAExp")]
-    long: String,
+    pub(super) long: String,
 }
 
 #[derive(Debug, Default, Deserialize)]
 #[serde(rename_all = "PascalCase")]
-struct Utterance {
+pub(super) struct Utterance {
     #[serde(rename = "PMID")]
-    pmid: String,
-    utt_text: String,
-    utt_start_pos: Option<Number>,
-    phrases: Vec<Phrase>,
+    pub(super) pmid: String,
+    pub(super) utt_text: String,
+    pub(super) utt_start_pos: Option<Number>,
+    pub(super) phrases: Vec<Phrase>,
 }
 
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, rename_all = "PascalCase")]
-struct Phrase {
-    syntax_units: Vec<SyntaxUnit>,
-    phrase_start_pos: Option<Number>,
-    phrase_length: Option<Number>,
-    mappings: Vec<Mapping>,
+pub(super) struct Phrase {
+    pub(super) syntax_units: Vec<SyntaxUnit>,
+    pub(super) phrase_start_pos: Option<Number>,
+    pub(super) phrase_length: Option<Number>,
+    pub(super) mappings: Vec<Mapping>,
 }
 
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, rename_all = "PascalCase")]
-struct SyntaxUnit {
-    syntax_type: String,
-    input_match: String,
-    tokens: Option<Vec<String>>,
+pub(super) struct SyntaxUnit {
+    pub(super) syntax_type: String,
+    pub(super) input_match: String,
+    pub(super) tokens: Option<Vec<String>>,
 }
 
 #[derive(Debug, Default, Deserialize)]
 #[serde(rename_all = "PascalCase")]
-struct Mapping {
+pub(super) struct Mapping {
     #[serde(alias = "Candidates")]
-    mapping_candidates: Vec<Candidate>,
+    pub(super) mapping_candidates: Vec<Candidate>,
 }
 
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default, rename_all = "PascalCase")]
-struct Candidate {
+pub(super) struct Candidate {
     #[serde(rename = "CandidateCUI")]
-    cui: String,
-    candidate_matched: String,
-    candidate_preferred: String,
-    sem_types: Vec<String>,
-    match_maps: Vec<MatchMap>,
+    pub(super) cui: String,
+    pub(super) candidate_matched: String,
+    pub(super) candidate_preferred: String,
+    pub(super) sem_types: Vec<String>,
+    pub(super) match_maps: Vec<MatchMap>,
     #[serde(rename = "ConceptPIs")]
-    places: Vec<Place>,
+    pub(super) places: Vec<Place>,
 }
 
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(rename_all = "PascalCase")]
-struct MatchMap {
-    text_match_start: Number,
-    text_match_end: Number,
+pub(super) struct MatchMap {
+    pub(super) text_match_start: Number,
+    pub(super) text_match_end: Number,
 }
 
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(rename_all = "PascalCase")]
-struct Place {
-    start_pos: Number,
-    length: Number,
+pub(super) struct Place {
+    pub(super) start_pos: Number,
+    pub(super) length: Number,
 }
 
 /// MetaMap's JSON writes numbers as strings.
 #[derive(Clone, Copy, Debug, Default, Deserialize)]
-#[serde(try_from = "json::Scalar")]
-struct Number(u64);
+#[serde(try_from = "Scalar")]
+pub(super) struct Number(pub(super) u64);
+
+#[derive(Deserialize)]
+#[serde(untagged, expecting = "expected a whole number")]
+pub(super) enum Scalar<'a> {
+    Text(&'a str),
+    Number(u64),
+}
+
+impl TryFrom<Scalar<'_>> for Number {
+    type Error = std::num::ParseIntError;
+
+    fn try_from(scalar: Scalar<'_>) -> Result<Self, Self::Error> {
+        match scalar {
+            Scalar::Text(text) => text.parse().map(Self),
+            Scalar::Number(number) => Ok(Self(number)),
+        }
+    }
+}
 
 fn position(start: Number, length: Number) -> Position {
     start.0..start.0.saturating_add(length.0)
@@ -114,7 +126,7 @@ fn position(start: Number, length: Number) -> Position {
 
 impl Citation {
     /// Adds it to the batch. `line` is only called when a message needs it.
-    fn keep(&self, batch: &mut Batch, line: impl FnOnce() -> u64) -> Result<(), Fault> {
+    pub(super) fn keep(&self, batch: &mut Batch, line: impl FnOnce() -> u64) -> Result<(), Fault> {
         // MetaMap writes a record with no utterance for empty input.
         let Some(first) = self.utterances.first() else { return Ok(()) };
         let mut assembler = Assembler::default();
@@ -147,7 +159,11 @@ impl Citation {
 }
 
 impl Phrase {
-    fn assemble<'a>(&'a self, assembler: &mut Assembler<'a>, document: &mut Document) -> Result<(), Fault> {
+    pub(super) fn assemble<'a>(
+        &'a self,
+        assembler: &mut Assembler<'a>,
+        document: &mut Document,
+    ) -> Result<(), Fault> {
         if !self.syntax_units.is_empty() {
             let place = self.phrase_start_pos.zip(self.phrase_length);
             assembler.start_phrase(document, place.map(|(start, length)| position(start, length)));
@@ -179,7 +195,7 @@ impl Phrase {
 }
 
 impl Candidate {
-    fn push_to<'a>(&'a self, readings: &mut Readings<'a>) -> Result<metamap::Candidate, Fault> {
+    pub(super) fn push_to<'a>(&'a self, readings: &mut Readings<'a>) -> Result<assemble::Candidate, Fault> {
         self.sem_types.iter().try_for_each(|name| readings.push_type(name.as_bytes()))?;
         for MatchMap { text_match_start: from, text_match_end: to } in &self.match_maps {
             readings.push_match(from.0, to.0)?;

@@ -5,40 +5,16 @@ mod xml;
 
 use sensemill_core::{Document, Error, Result};
 
-use super::{Mapping, Number, Phrase, ShortForm};
-use crate::metamap::Assembler;
+use super::tree::Number;
+use crate::metamap::assemble::Assembler;
 use crate::xml::{Fault, explain};
 use citation::{Citation, Splitter};
+use xml::{AskedPhrase, Request, Utterance};
 
 /// Stands for the position of an utterance that is not found in its citation. No ev lies so far on.
 const NOWHERE: u64 = u32::MAX as u64;
 /// How far after the last phrase the next one's text is looked for.
 const MAX_GAP: usize = 64;
-
-/// A request as it was written.
-#[derive(Default)]
-struct Request {
-    citation: String,
-    short_forms: Vec<ShortForm>,
-    utterances: Vec<Utterance>,
-    keeps_alive: bool,
-}
-
-#[derive(Default)]
-struct Utterance {
-    ui: String,
-    pos: u64,
-    sentence: String,
-    phrases: Vec<AskedPhrase>,
-}
-
-#[derive(Default)]
-struct AskedPhrase {
-    pos: u64,
-    text: String,
-    phrase: Phrase,
-    ambiguities: Vec<Mapping>,
-}
 
 /// A request, as the same kind of document that MetaMap's own output gives.
 #[derive(Debug)]

@@ -33,7 +33,7 @@ impl Mappings {
     }
 
     /// A line that is read a second time, under the other quoting, replaces its first reading.
-    pub(super) fn start_phrase(&mut self, document: usize, line: u64) {
+    pub(crate) fn start_phrase(&mut self, document: usize, line: u64) {
         self.phrases.pop_if(|last| last.line == line);
         self.phrases.push(Phrase {
             document,
@@ -43,18 +43,18 @@ impl Mappings {
         });
     }
 
-    pub(super) fn push_ev(&mut self, mention: u32, sense: u32) {
+    pub(crate) fn push_ev(&mut self, mention: u32, sense: u32) {
         self.evs.push((mention, sense));
     }
 
-    pub(super) fn end_map(&mut self, text: Range<usize>) {
+    pub(crate) fn end_map(&mut self, text: Range<usize>) {
         let Some(phrase) = self.phrases.last_mut() else { return };
         let first_ev = std::mem::replace(&mut phrase.first_ev, self.evs.len());
         self.maps.push(Map { text, evs: first_ev..self.evs.len() });
         phrase.maps.end += 1;
     }
 
-    pub(super) fn forget_from(&mut self, document: usize) {
+    pub(crate) fn forget_from(&mut self, document: usize) {
         self.phrases.truncate(self.phrases.partition_point(|phrase| phrase.document < document));
     }
 

@@ -6,7 +6,7 @@ use sensemill_core::Document;
 
 use super::prolog::Cursor;
 use super::terms::read_position_and_end;
-use crate::metamap::{Assembler, Fault, Position};
+use crate::metamap::assemble::{Assembler, Fault, Position};
 
 /// A phrase's units, read in full before any of it reaches the document.
 #[derive(Debug, Default)]

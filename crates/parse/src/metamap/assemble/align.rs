@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use sensemill_core::{Document, Joint, words};
 
-use super::Position;
+use super::readings::Position;
 use crate::ahead::Ahead;
 
 /// How many words of the text a dropped short form may have.

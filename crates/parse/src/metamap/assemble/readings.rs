@@ -5,7 +5,11 @@ use std::ops::Range;
 
 use sensemill_core::SemanticType;
 
-use super::{Fault, Position};
+/// Why a citation is damaged.
+pub(crate) type Fault = &'static str;
+
+/// A `Start/Length` pair: characters from the start of MetaMap's input record.
+pub(crate) type Position = Range<u64>;
 
 /// Real phrases have at most a few hundred of either.
 const MAX_CANDIDATES: usize = 4096;

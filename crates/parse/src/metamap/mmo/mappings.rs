@@ -2,7 +2,7 @@
 
 use super::prolog::{Cursor, Text};
 use crate::ahead::Shape;
-use crate::metamap::{Candidate, Ev, Fault, Readings};
+use crate::metamap::assemble::{Candidate, Ev, Fault, Readings};
 
 // The forms that nearly every field has. Any other takes a slower way to the same result.
 const MAP_SCORE: Shape<9> = Shape::new(b"map(-###,");

@@ -4,14 +4,12 @@ mod citations;
 mod mappings;
 mod phrase;
 mod prolog;
-mod rewrite;
 mod terms;
 
 use sensemill_core::Result;
 
 use crate::{Batch, Chunk, Reader};
 use prolog::{Cursor, Quoting};
-pub use rewrite::Mappings;
 use terms::{Term, UtteranceId};
 
 /// Whether an input that starts like this is machine output. Banners may come first.

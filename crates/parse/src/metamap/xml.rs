@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use quick_xml::events::Event;
 use sensemill_core::Result;
 
-use super::{Candidate, Citation, CmdOption, Number, Phrase};
+use super::tree::{Candidate, Citation, CmdOption, Number, Phrase};
 use crate::lines::LineNumbers;
 use crate::xml::{Fault, RecordFinder, explain, push_characters};
 use crate::{Batch, Chunk, Reader};
