@@ -1,4 +1,4 @@
-//! A build with every option settled, and the ways to run it.
+//! A build with every option settled.
 
 use std::path::PathBuf;
 
@@ -9,36 +9,18 @@ use sensemill_merge::ShardFiles;
 use sensemill_model::{Card, Method, Settings, VocabularyUsed};
 use sensemill_parse::{READER_VERSION, ReadOptions, Rejects, order_pubmed_files};
 
-use crate::frozen::FrozenList;
-use crate::session::Session;
+use crate::options::DEFAULT_OUT;
 use crate::sources::{self, Shard};
-use crate::survey::Survey;
 use crate::work::{CITATIONS, COUNTS, Content, WorkFolder, key_of};
-use crate::{
-    Budget, Observer, Options, Outcome, Report, ShardStatus, SourceSpec, exclusions, lexicon, mapping,
-};
+use crate::{Budget, Manifest, Options, SourceSpec, exclusions, lexicon, mapping};
 
-pub(crate) const DEFAULT_OUT: &str = "model.smm";
 /// What one form of a lexicon takes in memory, in the normaliser and on its way into the model.
 const BYTES_A_FORM: usize = 400;
-
-/// One of several processes that count a build's shards.
-#[derive(Clone, Debug, clap::Args)]
-pub struct Task {
-    /// This task's number; count from 0 or from 1
-    #[arg(long, value_name = "I", default_value_t = 0, requires = "of")]
-    pub task: usize,
-    /// How many tasks share the shards
-    #[arg(long, value_name = "N", default_value = "1", requires = "task")]
-    pub of: std::num::NonZeroUsize,
-    /// Pass over listed shards whose files are not here, to count a corpus in batches
-    #[arg(long)]
-    pub available: bool,
-}
 
 /// A build, ready to run.
 pub struct Build {
     pub(crate) options: Options,
+    manifest: Option<Manifest>,
     pub(crate) out: PathBuf,
     pub(crate) work: WorkFolder,
     pub(crate) settings: Settings,
@@ -56,7 +38,7 @@ pub struct Build {
 impl Build {
     /// Reads the manifest and whatever else the options name besides the shards, and applies the defaults.
     pub fn new(options: Options) -> Result<Self> {
-        let options = options.with_manifest()?;
+        let (options, manifest) = options.with_manifest()?;
         let out = options.out.clone().unwrap_or(DEFAULT_OUT.into());
         let work =
             WorkFolder(options.work.clone().unwrap_or_else(|| format!("{}.work", out.display()).into()));
@@ -97,6 +79,7 @@ impl Build {
             key_of(&(FEATURE_VERSION, Normaliser::VERSION, normaliser.lexicon(), settings.extraction));
         Ok(Self {
             options,
+            manifest,
             out,
             work,
             settings,
@@ -116,62 +99,9 @@ impl Build {
         &self.options
     }
 
-    /// Counts whatever is not counted yet, and brings the model up to date.
-    pub fn run(&self, observer: &dyn Observer) -> Result<Report> {
-        Session::run(self, None, observer, |session| {
-            let shards = self.shards()?;
-            session.healing(|session| {
-                let finished = session.count(&shards)?;
-                session.note_rejects(&shards, &finished);
-                session.finish(&shards, &finished)
-            })
-        })
-    }
-
-    /// Counts one task's share of the shards that are frozen for `run`.
-    pub fn count(&self, task: &Task, run: &str, observer: &dyn Observer) -> Result<Report> {
-        if task.task > task.of.get() {
-            return Err(Error::refused(format!("there is no task {} of {}", task.task, task.of)));
-        }
-        Session::run(self, Some(task), observer, |session| {
-            let share = FrozenList::of(self, run)?
-                .shards
-                .into_iter()
-                .skip(task.task % task.of)
-                .step_by(task.of.get());
-            let shards: Vec<_> = share.filter(|shard| !task.available || shard.path.exists()).collect();
-            let finished = session.healing(|session| session.count(&shards))?;
-            session.note_rejects(&shards, &finished);
-            Ok(Outcome::Counted)
-        })
-    }
-
-    /// Makes the model from what the tasks of `run` have counted.
-    pub fn merge(&self, run: &str, observer: &dyn Observer) -> Result<Report> {
-        Session::run(self, None, observer, |session| {
-            let list = FrozenList::of(self, run)?;
-            let listed: std::collections::HashSet<_> = list.shards.iter().map(|shard| &shard.path).collect();
-            for late in self.shards().iter().flatten().filter(|shard| !listed.contains(&shard.path)) {
-                observer.message(&format!(
-                    "{} came after this run began, and waits for the next",
-                    late.path.display()
-                ));
-            }
-            session.healing(|session| {
-                let finished = list.results(self)?;
-                (session.report.shards.total, session.report.shards.reused) =
-                    (finished.len(), finished.len());
-                session.note_rejects(&list.shards, &finished);
-                session.finish(&list.shards, &finished)
-            })
-        })
-    }
-
-    /// Each shard's standing. It takes no lock, so it can be asked during a build.
-    pub fn status(&self) -> Result<Vec<ShardStatus>> {
-        let (shards, survey) = (self.shards()?, Survey::new(self));
-        let needs = self.pool.install(|| survey.needs(&shards));
-        Ok(shards.iter().zip(&needs).map(|(shard, need)| survey.status(shard, need)).collect())
+    /// The manifest, if there is one.
+    pub fn manifest(&self) -> Option<&Manifest> {
+        self.manifest.as_ref()
     }
 
     pub(crate) fn shards(&self) -> Result<Vec<Shard>> {

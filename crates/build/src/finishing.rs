@@ -1,11 +1,12 @@
 //! From finished shards to the model and its card.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use sensemill_core::{IoContext, Result};
 use sensemill_corpus::Losses;
 use sensemill_disk::{AtomicFile, read_json, sha256_of};
 use sensemill_model::{Card, CardInput, Method, ModelWriter, Summary};
+use sensemill_vocabulary::Vocabulary;
 use serde::{Deserialize, Serialize};
 
 use crate::session::Session;
@@ -13,6 +14,9 @@ use crate::sources::Shard;
 use crate::survey::Finished;
 use crate::work::{Stamp, key_of};
 use crate::{Build, Outcome, Stage};
+
+/// Publishes the model at a path, given the build's vocabulary, and tells the report what came of it.
+pub type Publish<'a> = dyn Fn(&Path, Option<&Vocabulary>) -> Result<serde_json::Value> + Sync + 'a;
 
 /// What the last successful build made, and from what.
 #[derive(Debug, Serialize, Deserialize)]
@@ -59,7 +63,12 @@ impl Build {
 
 impl Session<'_> {
     /// Brings the model up to date with `finished`, which holds the result of each of `shards`.
-    pub(crate) fn finish(&mut self, shards: &[Shard], finished: &[Finished]) -> Result<Outcome> {
+    pub(crate) fn finish(
+        &mut self,
+        shards: &[Shard],
+        finished: &[Finished],
+        publish: Option<&Publish<'_>>,
+    ) -> Result<Outcome> {
         let build = self.build;
         let only_copy = build.check_departures(shards, finished)?;
         let (last, outcome) = match build.current_build(shards, finished) {
@@ -74,9 +83,9 @@ impl Session<'_> {
                 path.display()
             )),
         }
-        if let Some(publish) = build.options.publish.as_ref().filter(|_| !build.options.no_publish) {
+        if let Some(publish) = publish {
             self.meters.enter(Stage::Publish);
-            self.report.published = Some(publish.publish(&build.out, build.read_options.vocabulary())?);
+            self.report.published = Some(publish(&build.out, build.read_options.vocabulary())?);
         }
         Ok(outcome)
     }

@@ -6,9 +6,8 @@ use bytesize::ByteSize;
 use sensemill_core::{Error, Result};
 use sensemill_extract::{FeatureSet, Window};
 use sensemill_model::Method;
-use sensemill_publish::PublishOptions;
 
-use crate::SourceSpec;
+use crate::{Manifest, SourceSpec};
 
 /// A build's options as given, before defaults.
 #[derive(Clone, Debug, Default, clap::Args, serde::Deserialize)]
@@ -66,22 +65,23 @@ pub struct Options {
     /// Build even though over a tenth of the last build's shards are gone
     #[arg(long)]
     pub allow_missing: bool,
-    /// The last step, which only a manifest can ask for.
+    /// The manifest's `[publish]` table, which is for whoever publishes to [read](Manifest::parse).
     #[arg(skip)]
-    pub publish: Option<PublishOptions>,
+    pub publish: Option<serde::de::IgnoredAny>,
     /// Do not publish the model, whatever the manifest says
     #[arg(long)]
     pub no_publish: bool,
 }
 
+pub(crate) const DEFAULT_OUT: &str = "model.smm";
 const DEFAULT_MANIFEST: &str = "data-manifest.toml";
 
 impl Options {
     /// Fills in what these options leave open from the manifest, if one applies.
-    pub(crate) fn with_manifest(self) -> Result<Self> {
+    pub(crate) fn with_manifest(self) -> Result<(Self, Option<Manifest>)> {
         let path = match &self.manifest {
             Some(path) => path.clone(),
-            None if !self.sources.is_empty() => return Ok(self),
+            None if !self.sources.is_empty() => return Ok((self, None)),
             None if Path::new(DEFAULT_MANIFEST).exists() => DEFAULT_MANIFEST.into(),
             None => {
                 return Err(Error::refused(format!(
@@ -89,16 +89,17 @@ impl Options {
                 )));
             }
         };
-        let file = Self::read(&path)?;
+        let manifest = Manifest::read(&path)?;
+        let file: Self = manifest.parse()?;
         if self.sources.is_empty() && file.sources.is_empty() {
             return Err(Error::input(&path, "the manifest lists no `sources`"));
         }
-        let folder = path.parent().unwrap_or(Path::new(""));
+        let folder = manifest.folder();
         let beside = |path: PathBuf| folder.join(path);
         let sources = file.sources.into_iter().map(|source| source.in_manifest(folder)).collect();
-        Ok(Self {
+        let options = Self {
             sources: if self.sources.is_empty() { sources } else { self.sources },
-            out: self.out.or(file.out.map(beside)).or(Some(beside(crate::build::DEFAULT_OUT.into()))),
+            out: self.out.or(file.out.map(beside)).or(Some(beside(DEFAULT_OUT.into()))),
             work: self.work.or(file.work.map(beside)),
             memory: self.memory.or(file.memory),
             threads: self.threads.or(file.threads),
@@ -117,27 +118,10 @@ impl Options {
             max_damaged: self.max_damaged.or(file.max_damaged),
             allow_wsd: self.allow_wsd || file.allow_wsd,
             allow_missing: self.allow_missing || file.allow_missing,
-            publish: self.publish.or(file.publish.map(|publish| publish.in_manifest(folder))),
+            publish: file.publish,
             no_publish: self.no_publish || file.no_publish,
             manifest: Some(path.clone()),
-        })
-    }
-
-    fn read(path: &Path) -> Result<Self> {
-        let mut text = String::new();
-        sensemill_disk::input::for_each_line(path, |_, line| {
-            text.extend([line, "\n"]);
-            if text.len() > 64 << 20 {
-                Err(Error::input(path, "a manifest may be at most 64 MiB"))
-            } else {
-                Ok(())
-            }
-        })?;
-        toml::from_str(&text).map_err(|error| {
-            let line = error
-                .span()
-                .map(|span| 1 + text.bytes().take(span.start).filter(|&byte| byte == b'\n').count() as u64);
-            Error::Input { path: path.into(), line, cause: error.message().into() }
-        })
+        };
+        Ok((options, Some(manifest)))
     }
 }

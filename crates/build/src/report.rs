@@ -5,7 +5,6 @@ use std::path::PathBuf;
 
 use sensemill_corpus::Losses;
 use sensemill_model::Summary;
-use sensemill_publish::Published;
 use serde::Serialize;
 
 use crate::Stage;
@@ -39,7 +38,7 @@ pub struct Report {
     /// What the model holds.
     pub model: Option<Summary>,
     /// What came of the manifest's `[publish]`.
-    pub published: Option<Published>,
+    pub published: Option<serde_json::Value>,
     /// What became of the shards.
     pub shards: ShardCounts,
     /// The stored citations that did not survive the merge.

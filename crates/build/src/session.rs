@@ -10,7 +10,7 @@ use sensemill_disk::{AtomicFile, Workspace};
 use crate::progress::Meters;
 use crate::sources::Shard;
 use crate::survey::Finished;
-use crate::{Build, Observer, Outcome, Report, Stage, Task};
+use crate::{Build, Observer, Outcome, Report, Stage};
 
 /// How many lines about damaged citations a report holds.
 const MAX_REJECTS: usize = 1000;
@@ -27,7 +27,7 @@ impl Session<'_> {
     /// Runs `work` on the build's threads. Only a `task` shares the work folder.
     pub(crate) fn run(
         build: &Build,
-        task: Option<&Task>,
+        task: Option<usize>,
         observer: &dyn Observer,
         work: impl FnOnce(&mut Session<'_>) -> Result<Outcome> + Send,
     ) -> Result<Report> {
@@ -60,7 +60,7 @@ impl Session<'_> {
             ..session.report
         };
         report.rejects.iter().for_each(|reject| observer.message(reject));
-        let name = task.map_or("report.json".into(), |task| format!("report-task-{}.json", task.task));
+        let name = task.map_or("report.json".into(), |task| format!("report-task-{task}.json"));
         let written =
             AtomicFile::with_json(&build.work.0.join(name), &report).and_then(AtomicFile::commit_unsynced);
         outcome.and(written).map(|()| report)

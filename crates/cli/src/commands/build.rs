@@ -1,9 +1,14 @@
 //! `sensemill build`, and `count` and `merge`, which are its two halves.
 
+use std::path::Path;
+use std::sync::OnceLock;
 use std::time::Duration;
 
 use indicatif::{HumanBytes, HumanCount, HumanDuration};
-use sensemill_build::{Estimate, Observer, Options, Outcome, Report, ShardCounts, State, Task};
+use sensemill_build::{Estimate, Observer, Options, Outcome, Publish, Report, ShardCounts, State, Task};
+use sensemill_core::{Error, Result};
+use sensemill_publish::PublishOptions;
+use sensemill_vocabulary::Vocabulary;
 
 use crate::{output, progress, signals};
 
@@ -59,37 +64,59 @@ struct Run {
 impl Build {
     pub fn run(self) -> anyhow::Result<()> {
         if !self.dry_run {
-            return self.common.run(sensemill_build::Build::run);
+            return self.common.run(sensemill_build::Build::run_and_publish);
         }
-        let estimate = sensemill_build::Build::new(self.common.options)?.estimate()?;
+        let estimate = open(self.common.options)?.0.estimate()?;
         if self.common.json { output::json(&estimate) } else { print_estimate(&estimate) }
     }
 }
 
 impl Count {
     pub fn run(self) -> anyhow::Result<()> {
-        self.common.run(|build, observer| build.count(&self.task, &self.run.name, observer))
+        self.common.run(|build, observer, _| build.count(&self.task, &self.run.name, observer))
     }
 }
 
 impl Merge {
     pub fn run(self) -> anyhow::Result<()> {
-        self.common.run(|build, observer| build.merge(&self.run.name, observer))
+        self.common.run(|build, observer, publish| build.merge(&self.run.name, observer, publish))
     }
 }
 
 impl Common {
     fn run(
         self,
-        work: impl FnOnce(&sensemill_build::Build, &dyn Observer) -> sensemill_core::Result<Report>,
+        work: impl FnOnce(&sensemill_build::Build, &dyn Observer, Option<&Publish<'_>>) -> Result<Report>,
     ) -> anyhow::Result<()> {
         signals::stop_cleanly()?;
-        let build = sensemill_build::Build::new(self.options)?;
-        let report = work(&build, &progress::Display::new())?;
+        let (build, publishing) = open(self.options)?;
+        let published = &OnceLock::new();
+        let publish = publishing.map(|options| {
+            move |model: &Path, vocabulary: Option<&Vocabulary>| {
+                let outcome = options.publish(model, vocabulary)?;
+                serde_json::to_value(published.get_or_init(|| outcome)).map_err(Error::refused)
+            }
+        });
+        let publish = publish.as_ref().map(|publish| publish as &Publish<'_>);
+        let report = work(&build, &progress::Display::new(), publish)?;
         output::message(summary(&report));
-        report.published.iter().for_each(super::publish::announce);
+        published.get().into_iter().for_each(super::publish::announce);
         if self.json { output::json(&report) } else { Ok(()) }
     }
+}
+
+/// The build, and how to publish its model if that is wanted.
+pub(super) fn open(options: Options) -> Result<(sensemill_build::Build, Option<PublishOptions>)> {
+    #[derive(serde::Deserialize)]
+    struct Tables {
+        publish: Option<PublishOptions>,
+    }
+
+    let build = sensemill_build::Build::new(options)?;
+    let Some(manifest) = build.manifest() else { return Ok((build, None)) };
+    let table = manifest.parse::<Tables>()?.publish.filter(|_| !build.options().no_publish);
+    let publishing = table.map(|options| options.in_manifest(manifest.folder()));
+    Ok((build, publishing))
 }
 
 pub(super) fn summary(report: &Report) -> String {

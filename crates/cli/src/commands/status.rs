@@ -1,6 +1,6 @@
 //! `sensemill status`.
 
-use sensemill_build::{Build, Options, ShardStatus, State};
+use sensemill_build::{Options, ShardStatus, State};
 
 use crate::output;
 
@@ -18,7 +18,7 @@ pub struct Status {
 
 impl Status {
     pub fn run(self) -> anyhow::Result<()> {
-        let shards = Build::new(self.options)?.status()?;
+        let shards = super::build::open(self.options)?.0.status()?;
         let [done, pending, stale, failed] = [State::Done, State::Pending, State::Stale, State::Failed]
             .map(|state| shards.iter().filter(|shard| shard.state == state).count());
         if self.json {
