@@ -41,7 +41,7 @@ fn unpack(bytes: &[u8], folder: &Path) {
 fn open(path: &Path) -> Result<()> {
     match path.file_stem().and_then(|stem| stem.to_str()).unwrap_or_default() {
         "gold" => {
-            GoldSet::open(path, GoldOptions { vocabulary: Some(&VOCABULARY), all_terms: true }).map(drop)
+            GoldSet::open(path, GoldOptions { vocabulary: Some(&VOCABULARY), all_terms: true, keep_none: true, half: None }).map(drop)
         }
         "published" => Published::read(path, &["cold", "discharge"]).map(drop),
         "vocabulary" => answer_note(&MODEL, &Vocabulary::open(path)?),

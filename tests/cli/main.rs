@@ -12,6 +12,7 @@ mod lemmas;
 mod library;
 mod mmo;
 mod nightly;
+mod none;
 mod publish;
 mod pubmed;
 mod serve;

@@ -20,6 +20,8 @@ pub struct SemanticField {
     pub term: String,
     /// The sense.
     pub cui: String,
+    /// Its name, or nothing.
+    pub name: String,
     /// Whether choosing it was right.
     pub is_right: bool,
     /// How many such decisions there were.
@@ -45,14 +47,22 @@ impl SemanticField {
         for batch in untied.chunks(BATCH) {
             let visited = Documents { vocabulary: None, ..documents }.visit(batch, || {
                 let mut coverer = coverage.coverer();
-                move |document: &Document, spans: &[usize]| coverer.cover(document, spans, true)
+                move |document: &Document, spans: &[usize]| {
+                    let mut all = Vec::new();
+                    coverer.cover(document, spans, true, &mut |_, covers| {
+                        all.push(covers.to_vec());
+                        Ok(())
+                    })?;
+                    Ok(all)
+                }
             })?;
             for mut visited in visited {
-                let (instance, chosen) =
-                    (&documents.gold.instances[visited.instance], outcomes[visited.instance].best[0]);
-                let key = (&instance.term, instance.sense_key(chosen), chosen != instance.sense);
-                let (Cover { words, .. }, (decisions, shares)) =
-                    (visited.value.swap_remove(chosen), fields.entry(key).or_default());
+                let instance = &documents.gold.instances[visited.instance];
+                let chosen = outcomes[visited.instance].best[0];
+                let sense = (instance.sense_key(Some(chosen)), instance.sense_name(Some(chosen)));
+                let key = (&instance.term, sense, Some(chosen) != instance.sense);
+                let Cover { words, .. } = visited.value.swap_remove(chosen);
+                let (decisions, shares) = fields.entry(key).or_default();
                 *decisions += 1;
                 for (word, share) in words.into_iter().filter_map(|word| Some((word.covered_by?, word.share)))
                 {
@@ -61,15 +71,16 @@ impl SemanticField {
             }
         }
         let mut coverer = coverage.coverer();
-        let fields = fields.into_iter().map(|((term, (cui, _), is_wrong), (decisions, shares))| {
+        let fields = fields.into_iter().map(|((term, ((cui, _), name), is_wrong), (decisions, shares))| {
             let mut shares = Vec::from_iter(shares);
             shares.sort_by(|a, b| b.1.total_cmp(&a.1));
             let words: Vec<_> = shares.into_iter().take(WORDS_A_FIELD).map(|(word, _)| word).collect();
-            let (coherence, definition_text) =
-                (coverer.coherence(&words)?, definition_text(definitions, cui)?);
+            let coherence = coverer.coherence(&words)?;
+            let definition_text = definition_text(definitions, cui)?;
             Ok(Self {
                 term: term.clone(),
                 cui: cui.into(),
+                name: name.into(),
                 is_right: !is_wrong,
                 decisions,
                 words,

@@ -49,7 +49,8 @@ impl Analysis {
         };
         let semantic_fields = match method.method() {
             Method::Coverage => {
-                SemanticField::all(documents, &Coverage::new(options)?, vocabulary, outcomes)?
+                let coverage = Coverage::new(&options.coverage, options.model.clone(), vocabulary.cloned())?;
+                SemanticField::all(documents, &coverage, vocabulary, outcomes)?
             }
             _ => Vec::new(),
         };

@@ -40,7 +40,9 @@ impl SenseProfile {
     ) -> Result<Vec<Self>> {
         let texts: Vec<_> = gold.texts.par_iter().map(|text| Features::of(&text.text, tagger)).collect();
         let mut senses = BTreeMap::<_, Vec<_>>::new();
-        for (instance, outcome) in gold.instances.iter().zip(outcomes) {
+        for (instance, outcome) in
+            gold.instances.iter().zip(outcomes).filter(|(instance, _)| instance.sense.is_some())
+        {
             let key = (&instance.term, instance.sense_key(instance.sense));
             senses.entry(key).or_default().push((instance, outcome.credit(instance.sense)));
         }
@@ -52,7 +54,7 @@ impl SenseProfile {
             Ok(Self {
                 term: term.clone(),
                 cui: cui.into(),
-                name: first.mention.candidates[first.sense].name.clone(),
+                name: first.sense_name(first.sense).into(),
                 instances: instances.len(),
                 accuracy: instances.iter().map(|(_, credit)| credit).sum::<f64>() / instances.len() as f64,
                 definition: Features::of(&definition_text, tagger),

@@ -3,7 +3,8 @@
 use sensemill_core::{Document, Offsets, SemanticType};
 use serde::Serialize;
 
-use crate::{Decision, Options};
+use crate::decision::Decision;
+use crate::options::Asking;
 
 /// What became of one span. Serialised, it is a line of `sensemill disambiguate`.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
@@ -21,12 +22,16 @@ pub struct Answer<'a> {
     pub text: &'a str,
     /// Its senses, in the input's order.
     pub candidates: Vec<Candidate<'a>>,
-    /// The CUI of the chosen sense. There is none in a tie, or below the minimum confidence.
+    /// The probability that no candidate is right, if the method can tell. With theirs it sums to 1.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub none: Option<f64>,
+    /// The CUI of the chosen sense. It is absent in a tie, below the minimum confidence, and where `none` is the
+    /// most probable.
     pub choice: Option<&'a str>,
     /// The CUIs that share first place, if several do.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub tie: Vec<&'a str>,
-    /// Whether the best sense fell below the minimum confidence.
+    /// Whether the highest probability fell below the minimum confidence.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub abstained: bool,
     /// The evidence, strongest first, if it was asked for.
@@ -49,7 +54,7 @@ pub struct Candidate<'a> {
     pub name: &'a str,
     /// Its semantic types.
     pub types: &'a [SemanticType],
-    /// Its probability among the span's candidates.
+    /// The probability that the span means it.
     pub probability: f64,
 }
 
@@ -58,19 +63,22 @@ pub struct Candidate<'a> {
 pub struct Reason<'a> {
     /// What it is, in words.
     pub feature: String,
-    /// The CUI of the sense that it favours.
+    /// The CUI of the sense that it favours, or [`Answer::NONE`].
     pub favours: &'a str,
     /// How strongly, on the method's own scale.
     pub weight: f64,
 }
 
 impl<'a> Answer<'a> {
+    /// What stands for "none of these" in place of a CUI.
+    pub const NONE: &'static str = "none";
+
     pub(crate) fn new(
         document: &'a Document,
         span: usize,
         decision: Decision,
         offsets: &mut Offsets<'_>,
-        options: &Options,
+        asking: Asking,
     ) -> Self {
         let senses = document.senses(&document.spans()[span]).zip(&decision.probabilities);
         let candidates: Vec<_> = senses
@@ -81,38 +89,64 @@ impl<'a> Answer<'a> {
                 probability,
             })
             .collect();
-        let (abstained, is_tie) =
-            (decision.confidence() < options.min_confidence, decision.winners().count() > 1);
-        let winners = || decision.winners().filter(|_| !abstained).map(|sense| candidates[sense].cui);
-        let (choice, tie) = if is_tie { (None, winners().collect()) } else { (winners().next(), Vec::new()) };
+        let abstained = decision.confidence() < asking.min_confidence;
+        let mut choice = None;
+        let mut tie = Vec::new();
+        if !abstained && !decision.is_none_of_these() {
+            let mut winners = decision.winners().map(|sense| candidates[sense].cui);
+            match decision.winners().count() {
+                1 => choice = winners.next(),
+                _ => tie.extend(winners),
+            }
+        }
         let reasons = decision.evidence.into_iter().map(|evidence| Reason {
             feature: evidence.feature,
-            favours: candidates[evidence.favours].cui,
+            favours: candidates.get(evidence.favours).map_or(Self::NONE, |candidate| candidate.cui),
             weight: evidence.weight,
         });
-        let explanation = options.explain.then(|| reasons.collect());
+        let explanation = asking.explain.then(|| reasons.collect());
         let place = document.place(&document.spans()[span]);
-        let (text, std::ops::Range { start, end }) = (&document.text()[place.clone()], offsets.of(place));
-        let (document, features, notes) = (&document.id, None, decision.notes);
+        let shown = offsets.of(place.clone());
         Self {
-            document,
+            document: &document.id,
             span,
-            start,
-            end,
-            text,
+            start: shown.start,
+            end: shown.end,
+            text: &document.text()[place],
             candidates,
+            none: decision.none,
             choice,
             tie,
             abstained,
             explanation,
-            features,
-            notes,
+            features: None,
+            notes: decision.notes,
         }
     }
 
-    /// Whether the sense with this index was turned down. In an abstention none was.
+    /// The candidate that was chosen.
+    pub fn chosen(&self) -> Option<&Candidate<'a>> {
+        let cui = self.choice?;
+        let same = self.candidates.iter().filter(|candidate| candidate.cui == cui);
+        same.max_by(|a, b| a.probability.total_cmp(&b.probability))
+    }
+
+    /// The highest probability, be it a candidate's or `none`.
+    pub fn confidence(&self) -> f64 {
+        self.candidates.iter().map(|candidate| candidate.probability).chain(self.none).fold(0.0, f64::max)
+    }
+
+    /// Whether "none of these" is the answer.
+    pub fn is_none_of_these(&self) -> bool {
+        self.none.is_some() && !self.abstained && self.choice.is_none() && self.tie.is_empty()
+    }
+
+    /// Whether another sense was preferred to the one with this index.
     pub fn has_lost(&self, sense: usize) -> bool {
         let cui = self.candidates[sense].cui;
-        !self.abstained && self.choice != Some(cui) && !self.tie.contains(&cui)
+        match self.choice {
+            Some(choice) => choice != cui,
+            None => !self.tie.is_empty() && !self.tie.contains(&cui),
+        }
     }
 }

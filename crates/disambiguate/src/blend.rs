@@ -4,7 +4,7 @@ use sensemill_blend::Blend;
 use sensemill_core::{Document, Result};
 use sensemill_vocabulary::Vocabulary;
 
-use crate::{Classifier, Decision, Evidence, Scorer};
+use crate::decision::{Classifier, Decision, Evidence, Scorer, Sink};
 
 pub(crate) struct BlendClassifier {
     pub(crate) blend: Blend,
@@ -18,9 +18,9 @@ impl Classifier for BlendClassifier {
 }
 
 impl Scorer for sensemill_blend::Scorer<'_> {
-    fn decide(&mut self, document: &Document, spans: &[usize], explain: bool) -> Result<Vec<Decision>> {
+    fn decide(&mut self, document: &Document, spans: &[usize], explain: bool, each: Sink<'_>) -> Result<()> {
         self.read(document);
-        let decide = |&span: &usize| {
+        for &span in spans {
             let span = &document.spans()[span];
             let mut decision = Decision::from_log_scores(self.scores(document, span)?);
             if explain {
@@ -31,8 +31,8 @@ impl Scorer for sensemill_blend::Scorer<'_> {
                     weight: reason.weight.into(),
                 }));
             }
-            Ok(decision)
-        };
-        spans.iter().map(decide).collect()
+            each(decision)?;
+        }
+        Ok(())
     }
 }

@@ -1,7 +1,6 @@
 //! Setting a method up.
 
 use std::path::Path;
-use std::sync::Arc;
 
 use sensemill_blend::Blend;
 use sensemill_core::{Error, Result};
@@ -9,62 +8,11 @@ use sensemill_model::{Method, Model};
 use sensemill_vocabulary::Vocabulary;
 
 use crate::blend::BlendClassifier;
+use crate::coverage::Coverage;
+use crate::decision::Classifier;
+use crate::options::Options;
+use crate::session::Session;
 use crate::types::TypeClassifier;
-use crate::{Classifier, Coverage, CoverageOptions, Session};
-
-/// What a [`Disambiguator`] works with.
-#[derive(Clone, Debug)]
-pub struct Options {
-    /// The method. The default is the richest that the model was built for, or with no model `coverage`.
-    pub method: Option<Method>,
-    /// The model, which every method but `coverage` needs.
-    pub model: Option<Arc<Model>>,
-    /// The vocabulary that the documents were mapped with, which also has the names and definitions of senses.
-    pub vocabulary: Option<Vocabulary>,
-    /// What `types` adds to every count.
-    pub smoothing: f64,
-    /// What `coverage` measures similarity with.
-    pub coverage: CoverageOptions,
-    /// No sense is chosen when the best has a lower probability than this.
-    pub min_confidence: f64,
-    /// Whether decisions come with their evidence.
-    pub explain: bool,
-    /// Whether answers list the features that the type model sees around their spans.
-    pub show_features: bool,
-}
-
-impl Default for Options {
-    fn default() -> Self {
-        Self {
-            method: None,
-            model: None,
-            vocabulary: None,
-            smoothing: 1.0,
-            coverage: CoverageOptions::default(),
-            min_confidence: 0.0,
-            explain: false,
-            show_features: false,
-        }
-    }
-}
-
-impl Options {
-    /// A warning if the model was built with another vocabulary, which cuts text into other terms.
-    pub fn vocabulary_mismatch(&self) -> Option<String> {
-        let (built_with, given) =
-            (&self.model.as_ref()?.summary().vocabulary.as_ref()?.hash, self.vocabulary.as_ref()?.hash());
-        let hashes = format!("{built_with:.8}, not {given:.8}");
-        (built_with != given).then(|| {
-            format!("the model was built with another vocabulary ({hashes}), so terms and types may differ")
-        })
-    }
-
-    fn model_for(&self, method: Method) -> Result<Arc<Model>> {
-        self.model
-            .clone()
-            .ok_or_else(|| Error::refused(format!("the method `{method}` needs a model: give --model")))
-    }
-}
 
 /// A method with all that it needs. Threads can share it, each with a [`Session`] of its own.
 pub struct Disambiguator {
@@ -110,7 +58,9 @@ impl Disambiguator {
                 blend: Blend::open(&*options.model_for(method)?)?,
                 vocabulary: options.vocabulary.clone(),
             }),
-            Method::Coverage => Box::new(Coverage::new(&options)?),
+            Method::Coverage => {
+                Box::new(Coverage::new(&options.coverage, options.model.clone(), options.vocabulary.clone())?)
+            }
         };
         Ok(Self { method, classifier, options })
     }

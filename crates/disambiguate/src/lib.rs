@@ -45,14 +45,16 @@ mod blend;
 mod coverage;
 mod decision;
 mod disambiguator;
+mod options;
 mod pool;
 mod session;
 mod types;
 
 pub use answer::{Answer, Candidate, Reason};
 pub use coverage::{Cover, Coverage, CoverageOptions, CoveredWord, Coverer, SimilarityKind};
-pub use decision::{Classifier, Decision, Evidence, Scorer};
-pub use disambiguator::{Disambiguator, Options};
+pub use decision::{Classifier, Decision, Evidence, Scorer, Sink};
+pub use disambiguator::Disambiguator;
+pub use options::{Asking, Options};
 pub use pool::{Lease, SessionPool};
 pub use sensemill_core::{Document, Error, Result, SemanticType};
 pub use sensemill_mapper::{Candidate as GivenCandidate, Mention, byte_positions};

@@ -2,7 +2,8 @@
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use crate::{Disambiguator, Session};
+use crate::disambiguator::Disambiguator;
+use crate::session::Session;
 
 self_cell::self_cell!(
     struct OwnedSession {
@@ -53,7 +54,10 @@ impl Lease<'_> {
         // It is out of the lease meanwhile, so that one that a panic left half-way is never used again.
         let new = || OwnedSession::new(self.pool.disambiguator.clone(), |owner| owner.session());
         let mut session = self.session.take().unwrap_or_else(new);
-        let result = session.with_dependent_mut(|_, session| work(session));
+        let result = session.with_dependent_mut(|owner, session| {
+            session.ask(owner.options().asking());
+            work(session)
+        });
         self.session = Some(session);
         result
     }

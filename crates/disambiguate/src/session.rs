@@ -3,9 +3,11 @@
 use sensemill_core::{Document, Error, Result};
 use sensemill_extract::Terms;
 use sensemill_mapper::{Mapper, Mention};
-use sensemill_model::{Method, Model, exported_name};
+use sensemill_model::{Method, exported_name};
 
-use crate::{Answer, Decision, Options, Scorer};
+use crate::answer::Answer;
+use crate::decision::{Decision, Scorer};
+use crate::options::{Asking, Options};
 
 /// One thread's use of a [`Disambiguator`](crate::Disambiguator). It remembers the words and concepts that it
 /// met, which changes its speed and never its answers.
@@ -21,11 +23,17 @@ pub struct Session<'a> {
 struct Judge<'a> {
     scorer: Box<dyn Scorer + 'a>,
     options: &'a Options,
+    asking: Asking,
 }
 
 impl<'a> Session<'a> {
     pub(crate) fn new(scorer: Box<dyn Scorer + 'a>, method: Method, options: &'a Options) -> Self {
-        Self { judge: Judge { scorer, options }, method, mapper: None, document: Document::default() }
+        Self {
+            judge: Judge { scorer, options, asking: options.asking() },
+            method,
+            mapper: None,
+            document: Document::default(),
+        }
     }
 
     /// Finds the vocabulary's names in `text`, and answers for each ambiguous one in reading order.
@@ -73,9 +81,24 @@ impl<'a> Session<'a> {
             .collect())
     }
 
-    /// An answer to each of the document's [questions](Document::questions), in reading order.
+    /// An answer to each of the document's [questions](Document::questions), in reading order. With
+    /// [`Options::all`], every span is one unless the input gave mentions.
     pub fn answer<'d>(&mut self, document: &'d Document) -> Result<Vec<Answer<'d>>> {
         self.judge.answer(document)
+    }
+
+    /// Like [`answer`](Self::answer), but hands each answer on as it is made and keeps none.
+    pub fn for_each_answer<'d>(
+        &mut self,
+        document: &'d Document,
+        each: impl FnMut(Answer<'d>) -> Result<()>,
+    ) -> Result<()> {
+        self.judge.for_each_answer(document, each)
+    }
+
+    /// Changes what later answers hold. A session starts with what its [`Options`] say.
+    pub fn ask(&mut self, asking: Asking) {
+        self.judge.asking = asking;
     }
 
     /// A decision for each of the spans with these indexes.
@@ -108,33 +131,55 @@ impl<'a> Session<'a> {
 
 impl Judge<'_> {
     fn decide(&mut self, document: &Document, spans: &[usize]) -> Result<Vec<Decision>> {
-        if spans.is_empty() {
-            Ok(Vec::new())
-        } else {
-            self.scorer.decide(document, spans, self.options.explain)
+        let mut decisions = Vec::with_capacity(spans.len());
+        if !spans.is_empty() {
+            self.scorer.decide(document, spans, self.asking.explain, &mut |decision| {
+                decisions.push(decision);
+                Ok(())
+            })?;
         }
+        Ok(decisions)
     }
 
     fn answer<'d>(&mut self, document: &'d Document) -> Result<Vec<Answer<'d>>> {
-        let (spans, mut offsets) = (document.questions().collect::<Vec<_>>(), document.offsets());
-        let decisions = self.decide(document, &spans)?.into_iter().zip(spans);
-        let mut answers: Vec<_> = decisions
-            .map(|(decision, span)| Answer::new(document, span, decision, &mut offsets, self.options))
-            .collect();
-        if let Some(model) = self.options.model.as_ref().filter(|_| self.options.show_features) {
-            list_features(model, document, &mut answers);
-        }
+        let mut answers = Vec::new();
+        self.for_each_answer(document, |answer| {
+            answers.push(answer);
+            Ok(())
+        })?;
         Ok(answers)
     }
-}
 
-fn list_features(model: &Model, document: &Document, answers: &mut [Answer<'_>]) {
-    let mut terms = Terms::default();
-    terms.read(document, model.normaliser());
-    for answer in answers {
-        let names = answer.features.insert(Vec::new());
-        terms.features(answer.span, model.summary().settings.extraction, |feature| {
-            names.push(exported_name(&terms.name(feature)).into_owned());
+    fn for_each_answer<'d>(
+        &mut self,
+        document: &'d Document,
+        mut each: impl FnMut(Answer<'d>) -> Result<()>,
+    ) -> Result<()> {
+        let asking = self.asking;
+        let spans: Vec<_> = match asking.all && !document.has_given_mentions {
+            true => (0..document.spans().len()).collect(),
+            false => document.questions().collect(),
+        };
+        if spans.is_empty() {
+            return Ok(());
+        }
+        let features_from = self.options.model.as_deref().filter(|_| asking.show_features).map(|model| {
+            let mut terms = Terms::default();
+            terms.read(document, model.normaliser());
+            (terms, model.summary().settings.extraction)
         });
+        let mut offsets = document.offsets();
+        let mut answered = 0;
+        self.scorer.decide(document, &spans, asking.explain, &mut |decision| {
+            let mut answer = Answer::new(document, spans[answered], decision, &mut offsets, asking);
+            answered += 1;
+            if let Some((terms, extraction)) = &features_from {
+                let names = answer.features.insert(Vec::new());
+                terms.features(answer.span, *extraction, |feature| {
+                    names.push(exported_name(&terms.name(feature)).into_owned());
+                });
+            }
+            each(answer)
+        })
     }
 }

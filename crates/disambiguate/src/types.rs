@@ -1,4 +1,4 @@
-//! The first paper's method: multinomial naive Bayes over semantic types, and its prior alone as a baseline.
+//! Fan and Friedman's method: multinomial naive Bayes over semantic types, and its prior alone as a baseline.
 
 use std::sync::Arc;
 
@@ -6,7 +6,7 @@ use sensemill_core::{Document, Result, SemanticType};
 use sensemill_extract::{Feature, Terms};
 use sensemill_model::{Counts, Model};
 
-use crate::{Classifier, Decision, Evidence, Scorer};
+use crate::decision::{Classifier, Decision, Evidence, Scorer, Sink};
 
 /// Scores a sense as the likeliest of its types.
 pub(crate) struct TypeClassifier {
@@ -40,14 +40,14 @@ struct TypeScorer<'a> {
 }
 
 impl Scorer for TypeScorer<'_> {
-    fn decide(&mut self, document: &Document, spans: &[usize], explain: bool) -> Result<Vec<Decision>> {
+    fn decide(&mut self, document: &Document, spans: &[usize], explain: bool, each: Sink<'_>) -> Result<()> {
         if self.smoothing.is_some() {
             self.terms.read(document, self.model.normaliser());
             self.term_counts.clear();
             self.term_counts.resize(self.terms.len(), None);
         }
         let mut best_types = Vec::new();
-        let decide = |&span: &usize| {
+        for &span in spans {
             if self.smoothing.is_some() {
                 self.look_up_window(span)?;
             }
@@ -62,9 +62,9 @@ impl Scorer for TypeScorer<'_> {
             if explain {
                 self.explain(&mut decision, &best_types);
             }
-            Ok(decision)
-        };
-        spans.iter().map(decide).collect()
+            each(decision)?;
+        }
+        Ok(())
     }
 }
 
@@ -90,7 +90,8 @@ impl TypeScorer<'_> {
 
     /// The logarithm of the type's prior and the window's likelihood, but for a term common to all types.
     fn log_score(&self, semantic_type: SemanticType) -> f64 {
-        let (likelihood, mut logarithm) = (self.likelihood(semantic_type), 0.0);
+        let likelihood = self.likelihood(semantic_type);
+        let mut logarithm = 0.0;
         let mut product = self.model.centres(semantic_type) as f64;
         for (_, counts) in &self.window {
             product *= likelihood(counts);

@@ -5,12 +5,12 @@ use std::path::PathBuf;
 
 use rayon::prelude::*;
 use sensemill_core::{Document, Result};
-use sensemill_disambiguate::{Decision, Disambiguator, Method, Model, Options};
+use sensemill_disambiguate::{Disambiguator, Method, Model, Options};
 use serde::Serialize;
 
 use crate::{
-    Calibration, Comparison, Documents, GoldFormat, GoldSet, LeftOut, Outcome, Resampler, Role, Scores,
-    baselines,
+    Calibration, Comparison, Documents, GoldFormat, GoldSet, LeftOut, NoneMeasures, Outcome, Resampler, Role,
+    Scores, baselines,
 };
 
 /// A method under test.
@@ -146,19 +146,21 @@ fn decide(mut documents: Documents, entrants: &[Entrant]) -> Result<(Vec<Vec<Out
     let reads_spans =
         |entrant: &Entrant| matches!(entrant.disambiguator.method(), Method::Types | Method::Blend);
     documents.vocabulary = documents.vocabulary.filter(|_| entrants.iter().any(reads_spans));
+    // Published figures are those of a forced choice, so only a set that has the label scores "none of these".
+    let scores_none = documents.gold.has_none_labels();
     let visited = documents.visit(&Vec::from_iter(0..documents.gold.instances.len()), || {
         let mut sessions: Vec<_> = entrants.iter().map(|entrant| entrant.disambiguator.session()).collect();
         move |document: &Document, spans: &[usize]| {
             let mut by_span = vec![Vec::new(); spans.len()];
             for session in &mut sessions {
-                let outcome = |decision: Decision| Outcome {
-                    best: decision.winners().collect(),
-                    confidence: decision.confidence(),
-                };
-                by_span
-                    .iter_mut()
-                    .zip(session.decide(document, spans)?)
-                    .for_each(|(all, one)| all.push(outcome(one)));
+                for (outcomes, decision) in by_span.iter_mut().zip(session.decide(document, spans)?) {
+                    let decision = if scores_none { decision } else { decision.forced() };
+                    outcomes.push(Outcome {
+                        best: decision.winners().collect(),
+                        is_none: decision.is_none_of_these(),
+                        confidence: decision.confidence(),
+                    });
+                }
             }
             Ok(by_span)
         }
@@ -230,11 +232,21 @@ impl Entrant {
         let answers = answers.map(|(outcome, instance)| (outcome.confidence, outcome.credit(instance.sense)));
         let calibration = Calibration::new(answers.collect(), outcomes.len());
         let threshold = self.disambiguator.options().min_confidence;
-        outcomes
-            .iter_mut()
-            .filter(|outcome| outcome.confidence < threshold)
-            .for_each(|outcome| outcome.best.clear());
-        Scores { calibration, ..Scores::new(&self.name, self.role, outcomes, gold, resampler) }
+        for outcome in outcomes.iter_mut().filter(|outcome| outcome.confidence < threshold) {
+            outcome.best.clear();
+            outcome.is_none = false;
+        }
+        let judged = || outcomes.iter().zip(gold.instances.iter().map(|instance| instance.sense));
+        let none = NoneMeasures::new(judged());
+        let confidently_wrong = judged()
+            .filter(|(outcome, sense)| outcome.is_wrong(*sense) && outcome.confidence >= Outcome::CONFIDENT);
+        let confidently_wrong = Some(confidently_wrong.count() as f64 / outcomes.len() as f64);
+        Scores {
+            calibration,
+            confidently_wrong,
+            none,
+            ..Scores::new(&self.name, self.role, outcomes, gold, resampler)
+        }
     }
 }
 

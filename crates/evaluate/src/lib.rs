@@ -17,8 +17,10 @@ mod scores;
 pub use documents::{Documents, Visited};
 pub use evaluation::{Entrant, Evaluation, FeatureSources, NotApplicable, Overlap};
 pub use first_paper::{FirstPaper, Precisions, WindowResult};
-pub use gold::{GoldFormat, GoldOptions, GoldSet, Instance, LeftOut, SenseKey, Text};
-pub use measures::{Bin, Calibration, CoveragePoint, Interval, Measures, Outcome, Resampler, Spread};
+pub use gold::{GoldFormat, GoldOptions, GoldSet, Half, Instance, LeftOut, SenseKey, Text};
+pub use measures::{
+    Bin, Calibration, CoveragePoint, Interval, Measures, NoneMeasures, Outcome, Resampler, Spread,
+};
 pub use mistakes::{Mistake, Side};
 pub use published::{Column, Published};
 pub use scores::{Comparison, Role, Scores, TermScores};

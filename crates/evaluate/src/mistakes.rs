@@ -45,10 +45,9 @@ pub struct Mistake {
 impl Mistake {
     /// The surest errors in `scores`, and at most three for a term. `options` are those that gave the scores.
     pub fn worst(documents: Documents, scores: &Scores, options: &Options) -> Result<Vec<Self>> {
-        let (gold, outcomes) = (documents.gold, &scores.outcomes);
-        let is_wrong = |&at: &usize| {
-            !outcomes[at].best.is_empty() && outcomes[at].credit(gold.instances[at].sense) == 0.0
-        };
+        let gold = documents.gold;
+        let outcomes = &scores.outcomes;
+        let is_wrong = |&at: &usize| outcomes[at].is_wrong(gold.instances[at].sense);
         let mut wrong: Vec<_> = (0..outcomes.len()).filter(is_wrong).collect();
         wrong.sort_by(|&a, &b| outcomes[b].confidence.total_cmp(&outcomes[a].confidence));
         let mut shown = HashMap::<_, usize>::new();
@@ -63,17 +62,20 @@ impl Mistake {
             let mut session = disambiguator.session();
             move |document: &Document, spans: &[usize]| session.decide(document, spans)
         })?;
-        let mistake = |visited: crate::Visited<_>| {
-            Self::new(gold, visited.instance, outcomes[visited.instance].best[0], visited.value)
+        let scores_none = gold.has_none_labels();
+        let mistake = |visited: crate::Visited<Decision>| {
+            let decision = if scores_none { visited.value } else { visited.value.forced() };
+            Self::new(gold, visited.instance, outcomes[visited.instance].chosen().next().flatten(), decision)
         };
         let mut mistakes: Vec<_> = visited.into_iter().map(mistake).collect();
         mistakes.sort_by(|a, b| b.chosen.probability.total_cmp(&a.chosen.probability));
         Ok(mistakes)
     }
 
-    fn new(gold: &GoldSet, instance: usize, chosen: usize, decision: Decision) -> Self {
+    fn new(gold: &GoldSet, instance: usize, chosen: Option<usize>, decision: Decision) -> Self {
         let instance = &gold.instances[instance];
-        let (text, place) = (&gold.texts[instance.text], instance.mention.place.clone());
+        let text = &gold.texts[instance.text];
+        let place = instance.mention.place.clone();
         let (before, after) = (&text.text[..place.start], &text.text[place.end..]);
         let before = match before.char_indices().nth_back(CONTEXT_CHARACTERS) {
             Some((at, _)) => format!("…{}", before[at..].trim_start_matches(char::is_alphanumeric)),
@@ -83,13 +85,14 @@ impl Mistake {
             Some((at, _)) => format!("{}…", after[..at].trim_end_matches(char::is_alphanumeric)),
             None => after.into(),
         };
-        let side = |sense: usize| {
+        let side = |sense: Option<usize>| {
+            let index = sense.unwrap_or(decision.probabilities.len());
             let evidence =
-                decision.evidence.iter().filter(|evidence| evidence.favours == sense).take(MOST_REASONS);
+                decision.evidence.iter().filter(|evidence| evidence.favours == index).take(MOST_REASONS);
             Side {
-                cui: instance.mention.candidates[sense].cui.clone(),
-                name: instance.mention.candidates[sense].name.clone(),
-                probability: decision.probabilities[sense],
+                cui: instance.sense_key(sense).0.into(),
+                name: instance.sense_name(sense).into(),
+                probability: decision.probabilities.get(index).copied().or(decision.none).unwrap_or(0.0),
                 evidence: evidence.map(|evidence| (evidence.feature.clone(), evidence.weight)).collect(),
             }
         };

@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use crate::measures::{Tally, Unit};
-use crate::{Calibration, GoldSet, Interval, Measures, Outcome, Resampler, Spread};
+use crate::{Calibration, GoldSet, Interval, Measures, NoneMeasures, Outcome, Resampler, Spread};
 
 /// Why a method is in an evaluation.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -54,6 +54,12 @@ pub struct Scores {
     /// `None` for the baselines that give no probabilities.
     #[serde(flatten)]
     pub calibration: Option<Calibration>,
+    /// The share of all instances that got a wrong answer with a probability of 0.9 or more. The baselines that
+    /// give no probabilities have none.
+    pub confidently_wrong: Option<f64>,
+    /// Only for a set in which some mentions have no right candidate.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub none: Option<NoneMeasures>,
     /// In alphabetical order.
     pub terms: Vec<TermScores>,
     /// What it made of each instance.
@@ -94,6 +100,8 @@ impl Scores {
             precision_interval: interval(|term| Some((term.precision?, 1.0))),
             weighted_f1_interval: interval(|term| Some((term.weighted_f1, term.instances as f64))),
             calibration: None,
+            confidently_wrong: None,
+            none: None,
             terms,
             outcomes,
         }

@@ -31,7 +31,7 @@ impl<'a> Gate<'a> {
             return Err(Error::refused("the gate has a `max-accuracy-drop`, but no `gold` to measure it on"));
         }
         let measure = |path: &std::path::PathBuf| {
-            let gold = GoldSet::open(path, GoldOptions { vocabulary, all_terms: false })?;
+            let gold = GoldSet::open(path, GoldOptions { vocabulary, ..GoldOptions::default() })?;
             accuracy(model, &gold, vocabulary).map(|accuracy| (gold, accuracy))
         };
         let accuracies = options.gold.iter().map(measure).collect::<Result<_>>()?;

@@ -42,6 +42,7 @@ impl PartialEq for Answer {
 #[pymethods]
 impl Answer {
     #[new]
+    #[pyo3(signature = (start, end, text, candidates, choice, tie, abstained, explanation, features, notes, none=None))]
     #[expect(clippy::too_many_arguments, reason = "pickle gives every field")]
     fn new(
         start: u64,
@@ -54,6 +55,7 @@ impl Answer {
         explanation: Option<Vec<(String, String, f64)>>,
         features: Option<Vec<String>>,
         notes: Vec<String>,
+        none: Option<f64>,
     ) -> PyResult<Self> {
         let types =
             candidates.iter().map(|sense| sense.2.iter().map(|name| SemanticType::new(name)).collect());
@@ -78,16 +80,16 @@ impl Answer {
                 })
                 .collect()
         });
-        let (tie, document, span) = (tie.iter().map(String::as_str).collect(), "", 0);
         let answer = native::Answer {
-            document,
-            span,
+            document: "",
+            span: 0,
             start,
             end,
             text,
             candidates,
+            none,
             choice,
-            tie,
+            tie: tie.iter().map(String::as_str).collect(),
             abstained,
             explanation,
             features,
@@ -97,7 +99,8 @@ impl Answer {
     }
 
     fn __getnewargs__<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyTuple>> {
-        let native::Answer { start, end, text, choice, tie, abstained, features, notes, .. } = self.whole();
+        let native::Answer { start, end, text, none, choice, tie, abstained, features, notes, .. } =
+            self.whole();
         (
             start,
             end,
@@ -109,6 +112,7 @@ impl Answer {
             self.explanation(py)?,
             features,
             notes,
+            none,
         )
             .into_pyobject(py)
     }
@@ -137,13 +141,20 @@ impl Answer {
         self.outline().text
     }
 
-    /// The CUI of the chosen sense. It is `None` in a tie, and below `min_confidence`.
+    /// The CUI of the chosen sense. It is `None` in a tie, below `min_confidence`, and where `none` is the
+    /// most probable.
     #[getter]
     fn choice(&self) -> Option<&str> {
         self.outline().choice
     }
 
-    /// Whether the best sense fell below `min_confidence`.
+    /// The probability that no candidate is right. Only `blend` gives one.
+    #[getter]
+    fn none(&self) -> Option<f64> {
+        self.outline().none
+    }
+
+    /// Whether the highest probability fell below `min_confidence`.
     #[getter]
     fn abstained(&self) -> bool {
         self.outline().abstained
@@ -155,10 +166,10 @@ impl Answer {
         self.whole().tie
     }
 
-    /// The probability of the best sense.
+    /// The highest probability, be it a candidate's or `none`.
     #[getter]
     fn confidence(&self) -> f64 {
-        self.whole().candidates.iter().map(|sense| sense.probability).fold(0.0, f64::max)
+        self.whole().confidence()
     }
 
     /// The senses with their probabilities, in the order that they were given.

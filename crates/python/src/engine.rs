@@ -29,6 +29,7 @@ struct Settings {
     method: Option<String>,
     min_confidence: f64,
     smoothing: f64,
+    all: bool,
     explain: bool,
     show_features: bool,
     similarity: Option<String>,
@@ -38,7 +39,7 @@ struct Settings {
 
 impl Settings {
     fn open(self) -> Result<Disambiguator> {
-        let Self { min_confidence, smoothing, explain, show_features, vectors, wordnet, .. } = self;
+        let Self { min_confidence, smoothing, all, explain, show_features, vectors, wordnet, .. } = self;
         let similarity = self.similarity.map(|name| name.parse()).transpose().map_err(Error::refused)?;
         Disambiguator::new(Options {
             method: self.method.map(|name| name.parse()).transpose().map_err(Error::refused)?,
@@ -47,6 +48,7 @@ impl Settings {
             coverage: CoverageOptions { similarity, vectors, wordnet, ..CoverageOptions::default() },
             min_confidence,
             smoothing,
+            all,
             explain,
             show_features,
         })

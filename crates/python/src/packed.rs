@@ -24,6 +24,7 @@ struct Span {
     end: u64,
     text: Range<usize>,
     senses: Range<u32>,
+    none: Option<f64>,
     is_tie: bool,
     abstained: bool,
     extras: Option<Box<Extras>>,
@@ -57,27 +58,30 @@ impl Packed {
 
     fn push(&mut self, answer: Answer<'_>) {
         let first = self.senses.len() as u32;
+        let has_winner = answer.choice.is_some() || !answer.tie.is_empty();
         for (at, &Candidate { cui, name, types, probability }) in answer.candidates.iter().enumerate() {
-            let (cui, name_end, first_type) = (self.keep(cui), self.keep(name).end, self.types.len() as u32);
+            let cui = self.keep(cui);
+            let name_end = self.keep(name).end;
+            let first_type = self.types.len() as u32;
             self.types.extend(types);
-            let (types, is_best) =
-                (first_type..self.types.len() as u32, !answer.abstained && !answer.has_lost(at));
+            let types = first_type..self.types.len() as u32;
+            let is_best = has_winner && !answer.has_lost(at);
             self.senses.push(Sense { cui, name_end, types, probability, is_best });
         }
-        let Answer { start, end, text, tie, abstained, explanation, features, notes, .. } = answer;
+        let Answer { start, end, text, none, tie, abstained, explanation, features, notes, .. } = answer;
         let owned = |reason: Reason<'_>| (reason.feature, reason.favours.into(), reason.weight);
         let explanation = explanation.map(|reasons| reasons.into_iter().map(owned).collect());
-        let extras =
-            Some(Extras { explanation, features, notes }).filter(|extras| *extras != Extras::default());
-        let (text, senses) = (self.keep(text), first..self.senses.len() as u32);
+        let extras = Extras { explanation, features, notes };
+        let text = self.keep(text);
         self.spans.push(Span {
             start,
             end,
             text,
-            senses,
+            senses: first..self.senses.len() as u32,
+            none,
             is_tie: !tie.is_empty(),
             abstained,
-            extras: extras.map(Box::new),
+            extras: (extras != Extras::default()).then(|| Box::new(extras)),
         });
     }
 
@@ -92,10 +96,16 @@ impl Packed {
 
     /// An answer without its candidates or anything else that would need memory.
     pub(crate) fn outline(&self, index: usize) -> Answer<'_> {
-        let span @ Span { start, end, abstained, .. } = &self.spans[index];
-        let (text, choice) =
-            (&self.strings[span.text.clone()], self.best(span).next().filter(|_| !span.is_tie));
-        Answer { start: *start, end: *end, text, choice, abstained: *abstained, ..Answer::default() }
+        let span = &self.spans[index];
+        Answer {
+            start: span.start,
+            end: span.end,
+            text: &self.strings[span.text.clone()],
+            none: span.none,
+            choice: self.best(span).next().filter(|_| !span.is_tie),
+            abstained: span.abstained,
+            ..Answer::default()
+        }
     }
 
     /// An answer as it was given.

@@ -107,7 +107,7 @@ fn coherence(fields: &[SemanticField]) -> Table {
 fn semantic_fields(fields: &[SemanticField]) -> Table {
     let row = |of: &SemanticField| {
         let (chosen, words) = (decision(of.is_right), of.words.join(", "));
-        row![&*of.term, &*of.cui, chosen, of.decisions, of.coherence, words, &*of.definition_text]
+        row![&*of.term, &*of.cui, &*of.name, chosen, of.decisions, of.coherence, words, &*of.definition_text]
     };
     Table {
         note: "The context words that did most to cover a sense's definition when it was chosen.",
@@ -116,7 +116,7 @@ fn semantic_fields(fields: &[SemanticField]) -> Table {
         ..Table::new(
             "semantic-fields",
             "Semantic fields",
-            "term|CUI|chosen|decisions|coherence|words|definition",
+            "term|CUI|name|chosen|decisions|coherence|words|definition",
         )
     }
 }

@@ -5,13 +5,14 @@ use sensemill_evaluate::{Comparison, Evaluation, Interval, Measures, Role, Score
 use crate::Tested;
 use crate::table::{Cell, Shown, Table, row};
 
-pub(crate) fn tables(tested: &Tested) -> [Table; 5] {
+pub(crate) fn tables(tested: &Tested) -> [Table; 6] {
     let mut tables = [
         methods(&tested.evaluation),
         paper_measures(&tested.evaluation),
         comparisons(&tested.evaluation),
         terms(tested),
         all_terms(&tested.evaluation),
+        none_of_these(&tested.evaluation),
     ];
     if tested.first_paper.is_some() || tested.analysis.is_some() {
         tables[1..4].iter_mut().for_each(|table| table.shown = Shown::OnPage);
@@ -34,20 +35,43 @@ fn methods(evaluation: &Evaluation) -> Table {
             ends(scores.macro_accuracy_interval),
             row![ties],
             if abstains { row![abstentions, answered_accuracy] } else { row![] },
-            row![scores.calibration.as_ref().map(|calibration| calibration.calibration_error)],
+            row![
+                scores.calibration.as_ref().map(|calibration| calibration.calibration_error),
+                scores.confidently_wrong
+            ],
         ];
         parts.concat()
     };
     let answered = if abstains { "abstentions|answered|" } else { "" };
     Table {
         note: "Low and high bound a 95% bootstrap interval. Macro is the mean over terms. ECE is the \
-               expected calibration error.",
+               expected calibration error. The last column is the share of instances that got a wrong answer \
+               with a probability of 0.9 or more.",
         rows: evaluation.methods.iter().map(row).collect(),
         ..Table::new(
             "methods",
             "Methods",
-            &format!("method|accuracy|low|high|macro|macro low|macro high|ties|{answered}ECE"),
+            &format!("method|accuracy|low|high|macro|macro low|macro high|ties|{answered}ECE|wrong at 0.9"),
         )
+    }
+}
+
+fn none_of_these(evaluation: &Evaluation) -> Table {
+    let row = |scores: &Scores| {
+        let none = scores.none?;
+        Some(row![
+            &*scores.method,
+            none.instances,
+            none.caught,
+            none.answered_confidently,
+            none.right_answers_lost
+        ])
+    };
+    Table {
+        note: "Of the mentions with no right candidate, the shares that were answered \"none of these\", and that \
+               got a candidate at 0.9 or more. Then the share of right answers that became \"none of these\".",
+        rows: evaluation.methods.iter().filter_map(row).collect(),
+        ..Table::new("none", "None of these", "method|instances|caught|answered at 0.9|right answers lost")
     }
 }
 
@@ -131,22 +155,22 @@ fn all_terms(evaluation: &Evaluation) -> Table {
 pub(crate) fn instances(Tested { gold, evaluation, .. }: &Tested) -> Table {
     let rows = evaluation.methods.iter().filter(|scores| scores.role == Role::Method).flat_map(|scores| {
         gold.instances.iter().zip(&scores.outcomes).enumerate().map(|(at, (instance, outcome))| {
-            let cui = |&candidate: &usize| &*instance.mention.candidates[candidate].cui;
-            let (text, chosen) =
-                (&gold.texts[instance.text], outcome.best.iter().map(cui).collect::<Vec<_>>().join(" "));
-            let (sense, credit) = (cui(&instance.sense), outcome.credit(instance.sense));
+            let cuis: Vec<_> = outcome.chosen().map(|sense| instance.sense_key(sense).0).collect();
+            let names: Vec<_> = outcome.chosen().map(|sense| instance.sense_name(sense)).collect();
             row![
                 &*scores.method,
                 at + 1,
-                &*text.id,
+                &*gold.texts[instance.text].id,
                 &*instance.term,
-                sense,
-                chosen,
+                instance.sense_key(instance.sense).0,
+                cuis.join(" "),
                 outcome.confidence,
-                credit
+                outcome.credit(instance.sense),
+                instance.sense_name(instance.sense),
+                names.join(" | ")
             ]
         })
     });
-    let columns = "method|instance|document|term|sense|chosen|confidence|credit";
+    let columns = "method|instance|document|term|sense|chosen|confidence|credit|sense name|chosen name";
     Table { rows: rows.collect(), shown: Shown::InCsv, ..Table::new("instances", "", columns) }
 }

@@ -24,7 +24,8 @@ pub(crate) fn line(ambiguity: &Ambiguity, decision: &Decision, min_confidence: f
     let mut winners: Vec<_> = among.winners().map(|sense| names[sense]).collect();
     winners.sort_unstable();
     winners.dedup();
-    if decision.confidence() < min_confidence || names.iter().all(|name| *name == names[0]) {
+    let is_unsure = decision.confidence() < min_confidence || decision.is_none_of_these();
+    if is_unsure || names.iter().all(|name| *name == names[0]) {
         winners = vec![ABSTENTION];
     }
     Some(format!("{ui}|{utterance}|{phrase}|[{}]|[{}]|", names.join("$"), winners.join("$")))

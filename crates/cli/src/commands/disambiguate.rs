@@ -29,6 +29,9 @@ pub struct Disambiguate {
     scoring: Scoring,
     #[command(flatten)]
     reading: Reading,
+    /// Also answer the spans that have one candidate, and the short forms that a document defines
+    #[arg(long)]
+    all: bool,
     /// List the evidence for each decision
     #[arg(long)]
     explain: bool,
@@ -54,8 +57,8 @@ impl Disambiguate {
     pub fn run(self) -> anyhow::Result<()> {
         let (files, read_options) = (reading::files(&self.inputs)?, self.reading.options()?);
         let vocabulary = read_options.vocabulary().cloned();
-        let Self { method, explain, show_features, .. } = self;
-        let options = Options { method, explain, show_features, vocabulary, ..self.scoring.options()? };
+        let Self { method, all, explain, show_features, .. } = self;
+        let options = Options { method, all, explain, show_features, vocabulary, ..self.scoring.options()? };
         options.vocabulary_mismatch().inspect(|warning| output::message(format_args!("warning: {warning}")));
         let stage = Answering { disambiguator: &Disambiguator::new(options)?, output: self.format };
         let reads_only_words = stage.disambiguator.method() == Method::Coverage && !show_features;

@@ -10,6 +10,9 @@ use sensemill_similarity::{Nearest, Similarity};
 use super::Sources;
 use super::lexicon::{LemmaId, Lexicon, Referent, WordId};
 
+/// Spans are covered in groups of about this many senses, which bounds the memory for one document.
+const SENSES_A_GROUP: usize = 1 << 14;
+
 /// How well a document covers one sense.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Cover {
@@ -45,8 +48,14 @@ impl fmt::Display for CoveredWord {
 
 /// One thread's use of [`Coverage`](super::Coverage).
 pub trait Coverer: Send {
-    /// For each of these spans, the cover of each of its senses.
-    fn cover(&mut self, document: &Document, spans: &[usize], with_words: bool) -> Result<Vec<Vec<Cover>>>;
+    /// Gives `each` every one of these spans in turn, with the cover of each of its senses.
+    fn cover(
+        &mut self,
+        document: &Document,
+        spans: &[usize],
+        with_words: bool,
+        each: &mut dyn FnMut(usize, &[Cover]) -> Result<()>,
+    ) -> Result<()>;
 
     /// The mean similarity over all pairs of the words that the measure knows. `None` for no pair.
     fn coherence(&mut self, words: &[String]) -> Result<Option<f64>>;
@@ -76,15 +85,14 @@ pub(super) struct Session<'a, S: Similarity> {
 
 impl<'a, S: Similarity> Session<'a, S> {
     pub fn new(similarity: &'a S, sources: &'a Sources) -> Self {
-        let (marks, known, index, by_lemma) = Default::default();
         Self {
             similarity,
             lexicon: Lexicon::new(similarity, sources),
-            marks,
+            marks: Vec::new(),
             document: 0,
-            known,
-            index,
-            by_lemma,
+            known: Vec::new(),
+            index: S::Context::default(),
+            by_lemma: Vec::new(),
         }
     }
 
@@ -122,7 +130,8 @@ impl<'a, S: Similarity> Session<'a, S> {
 
     /// Finds the nearest word to each word of the referents, once and in one pass over the context.
     fn compare(&mut self, referents: &[Arc<Referent>]) {
-        let (number, mut new) = (self.document, Vec::new());
+        let number = self.document;
+        let mut new = Vec::new();
         for &(word, _) in referents.iter().flat_map(|referent| &referent.words) {
             if std::mem::replace(&mut self.mark(word).compared_with, number) != number
                 && self.lexicon.words[word].known.is_some()
@@ -132,6 +141,37 @@ impl<'a, S: Similarity> Session<'a, S> {
         }
         let found = self.similarity.nearest(&known_words(&self.lexicon, &new), &self.index, &[]);
         new.into_iter().zip(found).for_each(|(word, nearest)| self.marks[word].nearest = nearest);
+    }
+
+    /// A term that recurs in the group is covered once.
+    fn cover_group(
+        &mut self,
+        document: &Document,
+        group: &[usize],
+        with_words: bool,
+        each: &mut dyn FnMut(usize, &[Cover]) -> Result<()>,
+    ) -> Result<()> {
+        let spans: Vec<_> = group.iter().map(|&span| &document.spans()[span]).collect();
+        let originals = first_of_each_term(document, &spans);
+        let mut referents = Vec::new();
+        for at in (0..spans.len()).filter(|&at| originals[at] == at) {
+            for sense in document.senses(spans[at]) {
+                referents.push(self.lexicon.referent(sense)?);
+            }
+        }
+        self.compare(&referents);
+
+        let mut covers = vec![Vec::new(); spans.len()];
+        let mut rest = &referents[..];
+        for (at, original) in originals.into_iter().enumerate() {
+            if original == at {
+                let own;
+                (own, rest) = rest.split_at(document.senses(spans[at]).len());
+                covers[at] = self.cover_span(document, spans[at], own, with_words)?;
+            }
+            each(group[at], &covers[original])?;
+        }
+        Ok(())
     }
 
     fn cover_span(
@@ -153,7 +193,9 @@ impl<'a, S: Similarity> Session<'a, S> {
 
     /// The term's own words neither cover nor are covered: they are there whichever sense is meant.
     fn score(&self, referent: &Referent, term: &[LemmaId], hidden: &[usize], with_words: bool) -> Cover {
-        let (mut covered, mut total, mut words) = (0.0, 0.0, Vec::new());
+        let mut covered = 0.0;
+        let mut total = 0.0;
+        let mut words = Vec::new();
         for &(id, idf) in &referent.words {
             let word = &self.lexicon.words[id];
             let best = match &word.known {
@@ -173,7 +215,8 @@ impl<'a, S: Similarity> Session<'a, S> {
             };
             let similarity = best.map_or(0.0, |best| best.1);
             let share = idf * f64::from(similarity);
-            (covered, total) = (covered + share, total + idf);
+            covered += share;
+            total += idf;
             if with_words {
                 let covered_by = best.map(|best| self.lexicon.words[best.0].spelling.to_string());
                 words.push(CoveredWord { word: word.spelling.to_string(), covered_by, similarity, share });
@@ -211,30 +254,25 @@ fn known_words<'l, S: Similarity>(lexicon: &'l Lexicon<S>, ids: &[WordId]) -> Ve
 }
 
 impl<S: Similarity> Coverer for Session<'_, S> {
-    fn cover(&mut self, document: &Document, spans: &[usize], with_words: bool) -> Result<Vec<Vec<Cover>>> {
+    fn cover(
+        &mut self,
+        document: &Document,
+        spans: &[usize],
+        with_words: bool,
+        each: &mut dyn FnMut(usize, &[Cover]) -> Result<()>,
+    ) -> Result<()> {
         self.read(document)?;
-        let spans: Vec<_> = spans.iter().map(|&span| &document.spans()[span]).collect();
-        let (originals, mut referents) = (first_of_each_term(document, &spans), Vec::new());
-        for at in (0..spans.len()).filter(|&at| originals[at] == at) {
-            for sense in document.senses(spans[at]) {
-                referents.push(self.lexicon.referent(sense)?);
+        let mut first = 0;
+        let mut senses = 0;
+        for (at, &span) in spans.iter().enumerate() {
+            senses += document.senses(&document.spans()[span]).len();
+            if senses >= SENSES_A_GROUP || at + 1 == spans.len() {
+                self.cover_group(document, &spans[first..=at], with_words, each)?;
+                first = at + 1;
+                senses = 0;
             }
         }
-        self.compare(&referents);
-
-        let (mut covers, mut rest) = (Vec::<Vec<Cover>>::with_capacity(spans.len()), &referents[..]);
-        for (span, original) in spans.into_iter().zip(originals) {
-            let cover = match covers.get(original) {
-                Some(same) => same.clone(),
-                None => {
-                    let own;
-                    (own, rest) = rest.split_at(document.senses(span).len());
-                    self.cover_span(document, span, own, with_words)?
-                }
-            };
-            covers.push(cover);
-        }
-        Ok(covers)
+        Ok(())
     }
 
     fn coherence(&mut self, words: &[String]) -> Result<Option<f64>> {

@@ -1,4 +1,4 @@
-//! The second paper's method: choose the sense whose definition the document covers best.
+//! The coverage paper's method: choose the sense whose definition the document covers best.
 //!
 //! ```text
 //!                  Σ  maxSim(w, document) · idf(w)
@@ -21,7 +21,7 @@ use sensemill_vocabulary::Vocabulary;
 pub use cover::{Cover, CoveredWord, Coverer};
 pub use options::{CoverageOptions, SimilarityKind};
 
-use crate::{Classifier, Decision, Evidence, Options, Scorer};
+use crate::decision::{Classifier, Decision, Evidence, Scorer, Sink};
 use cover::Session;
 use idf::Idf;
 
@@ -54,9 +54,12 @@ pub struct Coverage {
 }
 
 impl Coverage {
-    /// Loads what [`Options::coverage`] names, or says what it lacks.
-    pub fn new(options: &Options) -> Result<Self> {
-        let settings = &options.coverage;
+    /// Loads what the settings name, or says what it lacks.
+    pub fn new(
+        settings: &CoverageOptions,
+        model: Option<Arc<Model>>,
+        vocabulary: Option<Vocabulary>,
+    ) -> Result<Self> {
         let kind = settings.kind()?;
         let lacks = |what: &str| Error::refused(format!("the similarity `{kind}` needs {what}"));
         let measure = match kind.on_wordnet() {
@@ -71,7 +74,6 @@ impl Coverage {
                 Measure::WordNet(Box::new(Taxonomy::new(wordnet, content, measure)))
             }
         };
-        let (vocabulary, model) = (options.vocabulary.clone(), options.model.clone());
         let plain_normaliser = Normaliser::default();
         let idf = match (&model, &vocabulary) {
             (Some(model), _) if settings.idf => Idf::Corpus(model.clone()),
@@ -102,14 +104,12 @@ impl Classifier for Coverage {
 struct CoverageScorer<'a>(Box<dyn Coverer + 'a>);
 
 impl Scorer for CoverageScorer<'_> {
-    fn decide(&mut self, document: &Document, spans: &[usize], explain: bool) -> Result<Vec<Decision>> {
-        let covers = self.0.cover(document, spans, explain)?;
-        let decide = |(covers, &span): (Vec<Cover>, &usize)| {
-            let mut decision =
-                Decision::from_log_scores(covers.iter().map(|cover| SHARPNESS * cover.score).collect());
-            for (favours, (cover, sense)) in
-                covers.iter().zip(document.senses(&document.spans()[span])).enumerate()
-            {
+    fn decide(&mut self, document: &Document, spans: &[usize], explain: bool, each: Sink<'_>) -> Result<()> {
+        self.0.cover(document, spans, explain, &mut |span, covers| {
+            let scores = covers.iter().map(|cover| SHARPNESS * cover.score);
+            let mut decision = Decision::from_log_scores(scores.collect());
+            let senses = document.senses(&document.spans()[span]);
+            for (favours, (cover, sense)) in covers.iter().zip(senses).enumerate() {
                 if cover.is_from_names {
                     decision
                         .notes
@@ -120,8 +120,7 @@ impl Scorer for CoverageScorer<'_> {
                 decision.evidence.extend(cover.words.iter().map(evidence));
             }
             decision.evidence.sort_by(|a, b| b.weight.total_cmp(&a.weight));
-            decision
-        };
-        Ok(covers.into_iter().zip(spans).map(decide).collect())
+            each(decision)
+        })
     }
 }

@@ -7,7 +7,7 @@ use sensemill_mapper::{Candidate, Mapper, Mention};
 use sensemill_vocabulary::Vocabulary;
 
 use super::left_out::{Ledger, Place};
-use super::{Instance, Text};
+use super::{Half, Instance, Text};
 
 const MOST_CANDIDATES: usize = 1000;
 
@@ -19,6 +19,8 @@ pub(super) enum Answer {
     Concept(String),
     /// A concept with its types, from a set that may number concepts otherwise than the vocabulary does.
     Annotation(Candidate),
+    /// No candidate is right.
+    NoneOfThese,
 }
 
 /// A mention as a reader found it. One with no candidates takes the vocabulary's.
@@ -30,6 +32,7 @@ pub(super) struct Labelled {
 
 pub(super) struct Collector<'a> {
     pub vocabulary: Option<&'a Vocabulary>,
+    half: Option<Half>,
     mapper: Mapper,
     pub texts: Vec<Text>,
     pub instances: Vec<Instance>,
@@ -39,10 +42,17 @@ pub(super) struct Collector<'a> {
 }
 
 impl<'a> Collector<'a> {
-    pub fn new(vocabulary: Option<&'a Vocabulary>) -> Self {
-        let (texts, instances, unknown_concepts, ledger) = Default::default();
-        let mapper = Mapper::new(vocabulary);
-        Self { vocabulary, mapper, texts, instances, unknown_concepts, matched_by_type: 0, ledger }
+    pub fn new(vocabulary: Option<&'a Vocabulary>, half: Option<Half>) -> Self {
+        Self {
+            vocabulary,
+            half,
+            mapper: Mapper::new(vocabulary),
+            texts: Vec::new(),
+            instances: Vec::new(),
+            unknown_concepts: BTreeSet::new(),
+            matched_by_type: 0,
+            ledger: Ledger::default(),
+        }
     }
 
     pub fn add(
@@ -51,40 +61,58 @@ impl<'a> Collector<'a> {
         text: Text,
         labelled: impl IntoIterator<Item = Labelled>,
     ) -> Result<()> {
+        if self.half.is_some_and(|half| half != Half::of(&text.id)) {
+            return Ok(());
+        }
         let before = self.instances.len();
-        for Labelled { term, mut mention, answer } in labelled {
-            let is_open = mention.candidates.is_empty();
-            if let Some(fault) = self.fault(&text.text, &mention) {
-                self.ledger.fault(place, format_args!("the mention {fault}"));
-                continue;
-            } else if is_open {
-                mention.candidates = self.look_up(&text.text[mention.place.clone()])?;
-            }
-            if is_open && mention.candidates.len() < 2 {
+        for labelled in labelled {
+            self.add_instance(place, &text.text, labelled)?;
+        }
+        if self.instances.len() > before {
+            self.texts.push(text);
+        }
+        Ok(())
+    }
+
+    fn add_instance(&mut self, place: Place, text: &str, labelled: Labelled) -> Result<()> {
+        let Labelled { term, mut mention, answer } = labelled;
+        if let Some(fault) = self.fault(text, &mention) {
+            self.ledger.fault(place, format_args!("the mention {fault}"));
+            return Ok(());
+        }
+        let is_none = matches!(answer, Answer::NoneOfThese);
+        if mention.candidates.is_empty() {
+            mention.candidates = self.look_up(&text[mention.place.clone()])?;
+            if mention.candidates.len() + usize::from(is_none) < 2 {
                 self.ledger.by_rule(place, "the mention is not an ambiguous name in the vocabulary");
-                continue;
-            }
-            match self.find(answer, &mention.candidates)?.cloned() {
-                None => self.ledger.fault(place, "the right sense is not among the candidates"),
-                Some(right) => {
-                    let (right, mut distinct) = (self.describe(right)?, Vec::new());
-                    for candidate in mention.candidates {
-                        distinct
-                            .extend(Some(self.describe(candidate)?).filter(|new| !distinct.contains(new)));
-                    }
-                    let sense = distinct.iter().take_while(|candidate| **candidate != right).count();
-                    let mention = Mention { candidates: distinct, ..mention };
-                    self.instances.push(Instance { term, text: self.texts.len(), mention, sense });
-                }
+                return Ok(());
             }
         }
-        self.texts.extend((self.instances.len() > before).then_some(text));
+        let right = match self.find(answer, &mention.candidates)?.cloned() {
+            Some(right) => Some(self.describe(right)?),
+            None if is_none => None,
+            None => {
+                self.ledger.fault(place, "the right sense is not among the candidates");
+                return Ok(());
+            }
+        };
+        let mut distinct = Vec::new();
+        for candidate in mention.candidates {
+            let candidate = self.describe(candidate)?;
+            if !distinct.contains(&candidate) {
+                distinct.push(candidate);
+            }
+        }
+        let sense = right.and_then(|right| distinct.iter().position(|candidate| *candidate == right));
+        let mention = Mention { candidates: distinct, ..mention };
+        self.instances.push(Instance { term, text: self.texts.len(), mention, sense });
         Ok(())
     }
 
     fn find<'c>(&mut self, answer: Answer, candidates: &'c [Candidate]) -> Result<Option<&'c Candidate>> {
         let with_cui = |cui: &str| candidates.iter().find(|candidate| candidate.cui == cui);
         Ok(match answer {
+            Answer::NoneOfThese => None,
             Answer::Index(index) => candidates.get(index),
             Answer::Concept(cui) => with_cui(&cui),
             Answer::Annotation(right) => match self.vocabulary {
@@ -119,7 +147,8 @@ impl<'a> Collector<'a> {
 
     /// The set's own name and types win over the vocabulary's.
     fn describe(&mut self, mut candidate: Candidate) -> Result<Candidate> {
-        let (has_name, has_types) = (!candidate.name.is_empty(), !candidate.types.is_empty());
+        let has_name = !candidate.name.is_empty();
+        let has_types = !candidate.types.is_empty();
         match self.vocabulary.map(|vocabulary| vocabulary.concept(&candidate.cui)).transpose()?.flatten() {
             Some(concept) => {
                 candidate.name.extend((!has_name).then_some(concept.name));

@@ -2,8 +2,27 @@
 
 use sensemill_core::Result;
 use sensemill_parse::jsonl::Record;
+use serde::{Deserialize, Deserializer};
 
 use super::{Answer, Collector, Labelled, Place, Text};
+
+/// What a line holds besides the input of `disambiguate`.
+#[derive(Deserialize)]
+struct Labels {
+    mentions: Option<Vec<Label>>,
+}
+
+#[derive(Deserialize)]
+struct Label {
+    term: Option<String>,
+    /// A missing field is no label, and `null` is "none of these".
+    #[serde(default, deserialize_with = "present")]
+    sense: Option<Option<String>>,
+}
+
+fn present<'de, D: Deserializer<'de>>(field: D) -> Result<Option<Option<String>>, D::Error> {
+    Option::deserialize(field).map(Some)
+}
 
 pub(super) fn read_line(place: Place, line: &str, set: &mut Collector) -> Result<()> {
     let record = match Record::parse(line) {
@@ -13,15 +32,18 @@ pub(super) fn read_line(place: Place, line: &str, set: &mut Collector) -> Result
             return Ok(());
         }
     };
-    let (passages, mut labelled) = (record.passages(), Vec::new());
-    for (given, mention) in record.mentions.iter().flatten().zip(record.resolve_mentions(&passages.text)) {
-        match (mention, &given.sense) {
+    let passages = record.passages();
+    let labels =
+        serde_json::from_str::<Labels>(line).ok().and_then(|labels| labels.mentions).unwrap_or_default();
+    let mut labelled = Vec::new();
+    for (label, mention) in labels.into_iter().zip(record.resolve_mentions(&passages.text)) {
+        match (mention, label.sense) {
             (Err(cause), _) => set.ledger.fault(place, cause),
             (_, None) => set.ledger.fault(place, "the mention has no \"sense\""),
             (Ok(mention), Some(sense)) => {
-                let term =
-                    given.term.clone().unwrap_or_else(|| passages.text[mention.place.clone()].to_lowercase());
-                labelled.push(Labelled { term, mention, answer: Answer::Concept(sense.trim().into()) });
+                let term = label.term.unwrap_or_else(|| passages.text[mention.place.clone()].to_lowercase());
+                let answer = sense.map_or(Answer::NoneOfThese, |sense| Answer::Concept(sense.trim().into()));
+                labelled.push(Labelled { term, mention, answer });
             }
         }
     }

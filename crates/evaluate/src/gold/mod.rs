@@ -4,6 +4,7 @@
 //! error.
 
 mod collector;
+mod half;
 mod jsonl;
 mod left_out;
 mod msh;
@@ -21,6 +22,7 @@ use sensemill_vocabulary::Vocabulary;
 use walkdir::WalkDir;
 
 use collector::{Answer, Collector, Labelled};
+pub use half::Half;
 pub use left_out::LeftOut;
 use left_out::Place;
 
@@ -60,18 +62,24 @@ pub struct Instance {
     pub text: usize,
     /// Its place in that text, and its candidates with whatever names and types are known.
     pub mention: Mention,
-    /// The place of the right candidate.
-    pub sense: usize,
+    /// The place of the right candidate, or `None` for "none of these".
+    pub sense: Option<usize>,
 }
 
 /// Names a sense across the instances of a term: its CUI, and how many earlier candidates share that.
 pub type SenseKey<'a> = (&'a str, usize);
 
 impl Instance {
-    /// The key of one of its candidates.
-    pub fn sense_key(&self, candidate: usize) -> SenseKey<'_> {
+    /// The key of one of its candidates, or of "none of these".
+    pub fn sense_key(&self, candidate: Option<usize>) -> SenseKey<'_> {
+        let Some(candidate) = candidate else { return (sensemill_disambiguate::Answer::NONE, 0) };
         let cui = &self.mention.candidates[candidate].cui;
         (cui, self.mention.candidates[..candidate].iter().filter(|other| other.cui == *cui).count())
+    }
+
+    /// The name of one of its candidates, or of "none of these".
+    pub fn sense_name(&self, candidate: Option<usize>) -> &str {
+        candidate.map_or("none of these", |candidate| &self.mention.candidates[candidate].name)
     }
 }
 
@@ -80,8 +88,12 @@ impl Instance {
 pub struct GoldOptions<'a> {
     /// Describes the candidates, and gives candidates to the mentions that have none.
     pub vocabulary: Option<&'a Vocabulary>,
-    /// Keeps the NLM WSD terms that the first paper drops.
+    /// Keeps the NLM WSD terms that Fan and Friedman drop.
     pub all_terms: bool,
+    /// Keeps the NLM WSD instances that are labelled `None`.
+    pub keep_none: bool,
+    /// Keeps only this half of the documents.
+    pub half: Option<Half>,
 }
 
 /// A test set with at least one instance.
@@ -108,7 +120,7 @@ pub struct GoldSet {
 impl GoldSet {
     /// Reads a file or folder in any [`GoldFormat`].
     pub fn open(path: &Path, options: GoldOptions) -> Result<Self> {
-        let mut set = Collector::new(options.vocabulary);
+        let mut set = Collector::new(options.vocabulary, options.half);
         let mut definitions = None;
         let files = if path.is_dir() { files_under(path)? } else { vec![path.to_owned()] };
         let format = if let Some(list) = named(&files, msh::LIST) {
@@ -117,7 +129,7 @@ impl GoldSet {
             definitions = Some(trials::read(list, &mut set)?);
             GoldFormat::ClinicalTrials
         } else if path.is_dir() && files.iter().any(|file| nlm::term_of(file).is_some()) {
-            nlm::read(path, &files, options.all_terms, &mut set).map(|()| GoldFormat::NlmWsd)?
+            nlm::read(path, &files, options, &mut set).map(|()| GoldFormat::NlmWsd)?
         } else if path.is_dir() {
             let (msh, trials) = (msh::LIST, trials::LIST);
             let cause = format!("not a test set: it holds no {msh}, {trials} or <term>/<term>_set");
@@ -142,6 +154,11 @@ impl GoldSet {
         (self.instances.iter().enumerate())
             .for_each(|(at, instance)| terms.entry(&*instance.term).or_default().push(at));
         terms
+    }
+
+    /// Whether some mention is labelled "none of these".
+    pub fn has_none_labels(&self) -> bool {
+        self.instances.iter().any(|instance| instance.sense.is_none())
     }
 
     /// The ids of its texts that are PMIDs.

@@ -8,9 +8,9 @@ use sensemill_core::{Error, Result, SemanticType};
 use sensemill_disk::input::for_each_line;
 use sensemill_mapper::{Candidate, Mention};
 
-use super::{Answer, Collector, Labelled, Place, Text, folder_of, label_index, name_of};
+use super::{Answer, Collector, GoldOptions, Labelled, Place, Text, folder_of, label_index, name_of};
 
-/// The first paper drops these, because their senses share a type.
+/// Fan and Friedman drop these, because their senses share a type.
 const DROPPED: [&str; 4] = ["cold", "man", "sex", "weight"];
 
 /// Senses by the index of their label. Labels may have gaps.
@@ -21,7 +21,7 @@ pub(super) fn term_of(file: &Path) -> Option<&str> {
     name_of(file).strip_suffix("_set").filter(|term| term.eq_ignore_ascii_case(name_of(folder_of(file))))
 }
 
-pub(super) fn read(root: &Path, files: &[PathBuf], all_terms: bool, set: &mut Collector) -> Result<()> {
+pub(super) fn read(root: &Path, files: &[PathBuf], options: GoldOptions, set: &mut Collector) -> Result<()> {
     // A full download also has these files in other layouts, under other folders.
     let is_basic = |file: &&PathBuf| name_of(folder_of(folder_of(file))) == "Basic_Reviewed_Results";
     let has_basic = files.iter().any(|file| is_basic(&file));
@@ -37,10 +37,10 @@ pub(super) fn read(root: &Path, files: &[PathBuf], all_terms: bool, set: &mut Co
         for (line, record) in records(file)? {
             let place = Place(file, line);
             let label = header(&record[0]).map(|(_, label)| label);
-            if label.is_some_and(|label| label.eq_ignore_ascii_case("none")) {
-                set.ledger.by_rule(place, "the label is None");
-            } else if !all_terms && DROPPED.contains(&term) {
-                set.ledger.by_rule(place, "the first paper drops cold, man, sex and weight; see --all-terms");
+            if label.is_some_and(is_none) && !options.keep_none {
+                set.ledger.by_rule(place, "the label is None; see --keep-none");
+            } else if !options.all_terms && DROPPED.contains(&term) {
+                set.ledger.by_rule(place, "Fan and Friedman drop cold, man, sex and weight; see --all-terms");
             } else {
                 match parse_record(term, &record, &choices) {
                     Ok((text, labelled)) => set.add(place, text, [labelled])?,
@@ -132,6 +132,10 @@ fn offsets(line: &str) -> Option<(&str, Range<usize>)> {
     Some((form, start..fields.next()?.parse::<usize>().ok()?.checked_add(1)?))
 }
 
+fn is_none(label: &str) -> bool {
+    label.eq_ignore_ascii_case("none")
+}
+
 fn is_offsets(line: &str) -> bool {
     offsets(line).is_some()
 }
@@ -142,8 +146,11 @@ fn parse_record(term: &str, lines: &[String], choices: &Choices) -> Result<(Text
     let (form, given) =
         offsets(target).ok_or("expected term|form|phraseStart|phraseEnd|start|end|phrase|")?;
     let target = locate(sentence, form, given).ok_or("the target is not in its sentence")?;
-    let label = label_index(label).and_then(|label| choices.keys().position(|&index| index == label));
-    let answer = Answer::Index(label.ok_or("the label is not in the term's .choices file")?);
+    let answer = match label_index(label).and_then(|label| choices.keys().position(|&index| index == label)) {
+        Some(index) => Answer::Index(index),
+        None if is_none(label) && !choices.is_empty() => Answer::NoneOfThese,
+        None => return Err("the label is not in the term's .choices file"),
+    };
 
     let field = |tag: &str| {
         let value = |line: &'_ String| {

@@ -51,15 +51,16 @@ pub struct Tally<'a> {
 impl<'a> Tally<'a> {
     /// Counts the outcome on one instance.
     pub fn add(&mut self, outcome: &Outcome, instance: &'a Instance) {
-        let (sense, class) = (instance.sense, |candidate| instance.sense_key(candidate));
+        let sense = instance.sense;
+        let chosen = outcome.chosen().count();
         self.instances += 1;
-        self.ties += u64::from(outcome.best.len() > 1);
-        self.abstentions += u64::from(outcome.best.is_empty());
-        self.right_untied += u64::from(outcome.best == [sense]);
-        for &chosen in &outcome.best {
-            self.senses.entry(class(chosen)).or_default().chosen += 1.0 / outcome.best.len() as f64;
+        self.ties += u64::from(chosen > 1);
+        self.abstentions += u64::from(chosen == 0);
+        self.right_untied += u64::from(outcome.chosen().eq([sense]));
+        for candidate in outcome.chosen() {
+            self.senses.entry(instance.sense_key(candidate)).or_default().chosen += 1.0 / chosen as f64;
         }
-        let right = self.senses.entry(class(sense)).or_default();
+        let right = self.senses.entry(instance.sense_key(sense)).or_default();
         right.instances += 1.0;
         right.right += outcome.credit(sense);
     }

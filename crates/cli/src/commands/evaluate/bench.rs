@@ -5,7 +5,9 @@ use std::path::{Path, PathBuf};
 use sensemill_analyze::Analysis;
 use sensemill_core::Result;
 use sensemill_disambiguate::{Disambiguator, Method, Options, SimilarityKind};
-use sensemill_evaluate::{Documents, Entrant, Evaluation, GoldOptions, GoldSet, Mistake, Resampler, Role};
+use sensemill_evaluate::{
+    Documents, Entrant, Evaluation, GoldOptions, GoldSet, Half, Mistake, Resampler, Role,
+};
 use sensemill_report::{Report, Tested};
 use sensemill_vocabulary::Vocabulary;
 
@@ -32,9 +34,15 @@ pub struct Bench {
     /// MetaMap's output for the test documents, to take features from; files or folders
     #[arg(long, value_name = "INPUT", num_args = 1..)]
     metamap: Vec<PathBuf>,
-    /// Keep cold, man, sex and weight, which the first paper drops from NLM WSD
+    /// Keep cold, man, sex and weight, which Fan and Friedman drop from NLM WSD
     #[arg(long)]
     all_terms: bool,
+    /// Keep NLM WSD's instances that are labelled None, and score "none of these"
+    #[arg(long)]
+    keep_none: bool,
+    /// Use only half of the documents, by a hash of their ids: dev or test
+    #[arg(long)]
+    pub half: Option<Half>,
     /// How often to resample for intervals and significance; 0 leaves them out
     #[arg(long, value_name = "N", default_value_t = 1000, value_parser = clap::value_parser!(u32).range(..=1_000_000))]
     resamples: u32,
@@ -53,8 +61,9 @@ impl Bench {
         let vocabulary = self.reading.vocabulary.as_deref().map(Vocabulary::open).transpose()?;
         let mut options = Options { vocabulary: vocabulary.clone(), ..self.scoring.options()? };
         options.vocabulary_mismatch().inspect(|warning| warn(warning));
+        let Self { all_terms, keep_none, half, .. } = *self;
         let gold =
-            GoldSet::open(gold, GoldOptions { vocabulary: vocabulary.as_ref(), all_terms: self.all_terms })?;
+            GoldSet::open(gold, GoldOptions { vocabulary: vocabulary.as_ref(), all_terms, keep_none, half })?;
         options.vocabulary = gold.definitions.clone().or(options.vocabulary);
         Ok(Setup { gold, vocabulary, options, metamap: reading::files(&self.metamap)? })
     }
