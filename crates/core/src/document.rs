@@ -2,7 +2,9 @@
 
 use std::ops::Range;
 
-use crate::{Joint, Offsets, Pmid, SemanticType, Word};
+use crate::candidates::Candidates;
+use crate::ranges::{narrow, wide};
+use crate::{CandidatesId, Joint, Offsets, Pmid, SemanticType, Sense, SharedSenses, Word};
 
 /// A citation or any other text, with its words and the spans that were mapped to concepts.
 ///
@@ -41,8 +43,7 @@ pub struct Document {
     sentences: Vec<Sentence>,
     spans: Vec<Span>,
     span_words: Vec<u32>,
-    senses: Vec<StoredSense>,
-    types: Vec<SemanticType>,
+    candidates: Candidates,
     short_forms: Vec<[Range<u32>; 2]>,
 }
 
@@ -59,29 +60,19 @@ pub struct Sentence {
 #[derive(Clone, Debug)]
 pub struct Span {
     words: Range<u32>,
-    senses: Range<u32>,
+    candidates: CandidatesId,
     /// Whether every reading of the text gives exactly these words the same concept.
     pub is_unambiguous: bool,
     /// The reader's own number for it, such as its place among the mentions that the input gave.
     pub mention: Option<u32>,
 }
 
-/// A concept that a span may mean.
-#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize)]
-pub struct Sense<'a> {
-    /// A CUI, or whatever identifies a concept in the user's vocabulary.
-    pub cui: &'a str,
-    /// The preferred name, or nothing.
-    pub name: &'a str,
-    /// Its semantic types, each once.
-    pub types: &'a [SemanticType],
-}
-
-#[derive(Clone, Debug)]
-struct StoredSense {
-    cui: Range<u32>,
-    name: Range<u32>,
-    types: Range<u32>,
+impl Span {
+    /// Names its list of candidates, which other spans of the document may have too.
+    #[inline]
+    pub fn candidates_id(&self) -> CandidatesId {
+        self.candidates
+    }
 }
 
 /// A short form that the document defines, as in "acute coronary syndrome (ACS)".
@@ -91,16 +82,6 @@ pub struct ShortForm<'a> {
     pub short: &'a str,
     /// "acute coronary syndrome".
     pub long: &'a str,
-}
-
-#[inline]
-fn wide(range: &Range<u32>) -> Range<usize> {
-    range.start as usize..range.end as usize
-}
-
-#[inline]
-fn narrow(range: Range<usize>) -> Range<u32> {
-    range.start as u32..range.end as u32
 }
 
 /// Reading.
@@ -167,20 +148,13 @@ impl Document {
     /// A span's candidates, in the input's order.
     #[inline]
     pub fn senses(&self, span: &Span) -> impl ExactSizeIterator<Item = Sense<'_>> + Clone + use<'_> {
-        self.senses[wide(&span.senses)].iter().map(|sense| Sense {
-            cui: &self.strings[wide(&sense.cui)],
-            name: &self.strings[wide(&sense.name)],
-            types: &self.types[wide(&sense.types)],
-        })
+        self.candidates.get(span.candidates)
     }
 
     /// The types that a span trains: those of its one sense if it is unambiguous, and otherwise none.
     #[inline]
     pub fn certain_types(&self, span: &Span) -> &[SemanticType] {
-        match self.senses[wide(&span.senses)].first() {
-            Some(sense) if span.is_unambiguous => &self.types[wide(&sense.types)],
-            _ => &[],
-        }
+        if span.is_unambiguous { self.candidates.first_types(span.candidates) } else { &[] }
     }
 
     /// The short forms that the document defines.
@@ -205,8 +179,7 @@ impl Document {
         self.sentences.clear();
         self.spans.clear();
         self.span_words.clear();
-        self.senses.clear();
-        self.types.clear();
+        self.candidates.clear();
         self.short_forms.clear();
     }
 
@@ -249,27 +222,41 @@ impl Document {
     /// Starts a span over these words of the open sentence: at least one, ascending.
     #[inline]
     pub fn push_span(&mut self, words: impl IntoIterator<Item = u32>, is_unambiguous: bool) -> &mut Span {
+        self.close_candidates();
         let start = self.span_words.len();
         self.span_words.extend(words);
         debug_assert!(self.span_words[start..].is_sorted_by(|a, b| a < b) && start < self.span_words.len());
-        let (words, senses) =
-            (narrow(start..self.span_words.len()), narrow(self.senses.len()..self.senses.len()));
-        self.spans.push(Span { words, senses, is_unambiguous, mention: None });
+        let words = narrow(start..self.span_words.len());
+        self.spans.push(Span {
+            words,
+            candidates: self.candidates.open_list(),
+            is_unambiguous,
+            mention: None,
+        });
         self.spans.last_mut().expect("a span was just pushed")
     }
 
     /// Adds a candidate to the span that was started last.
     #[inline]
     pub fn push_sense(&mut self, cui: &str, name: &str, types: impl IntoIterator<Item = SemanticType>) {
-        let start = self.types.len();
-        for semantic_type in types {
-            if !self.types[start..].contains(&semantic_type) {
-                self.types.push(semantic_type);
-            }
+        self.candidates.push(cui, name, types);
+        let span = self.spans.last_mut().expect("a span is started before its senses");
+        span.candidates = self.candidates.open_list();
+    }
+
+    /// Gives the span that was started last all of its candidates at once.
+    pub fn share_senses(&mut self, senses: &SharedSenses) {
+        let span = self.spans.last_mut().expect("a span is started before its senses");
+        span.candidates = self.candidates.share(senses);
+    }
+
+    #[inline]
+    fn close_candidates(&mut self) {
+        if let Some(earlier) = self.candidates.close()
+            && let Some(span) = self.spans.last_mut()
+        {
+            span.candidates = earlier;
         }
-        let (cui, name) = (self.push_string(cui), self.push_string(name));
-        self.senses.push(StoredSense { cui, name, types: narrow(start..self.types.len()) });
-        self.spans.last_mut().expect("a span is started before its senses").senses.end += 1;
     }
 
     /// Records a definition of a short form.
@@ -287,6 +274,7 @@ impl Document {
 
     /// Closes the open sentence and puts its spans in order.
     pub fn end_sentence(&mut self) {
+        self.close_candidates();
         let sentence = self.open_sentence();
         let span_words = &self.span_words;
         self.spans[sentence.spans.clone()]

@@ -4,19 +4,22 @@
 //! mapper gave one or more candidate [`Sense`]s. The [`Normaliser`] turns words into the form that is
 //! counted.
 
+mod candidates;
 mod document;
 mod error;
 mod hash;
 mod normalise;
 mod offsets;
 mod pmid;
+mod ranges;
 mod records;
 mod semantic_type;
 mod totals;
 mod type_table;
 mod words;
 
-pub use document::{Document, Sense, Sentence, ShortForm, Span};
+pub use candidates::{CandidatesId, Sense, SharedSenses};
+pub use document::{Document, Sentence, ShortForm, Span};
 pub use error::{Error, IoContext, Result};
 pub use hash::{hex, stable_hash};
 pub use normalise::{Normaliser, WordKind};

@@ -2,7 +2,8 @@
 
 use std::ops::Range;
 
-use sensemill_core::{Document, Result, SemanticType};
+use hashbrown::HashMap;
+use sensemill_core::{Document, Result, SemanticType, SharedSenses};
 use sensemill_vocabulary::{Reading, Vocabulary};
 
 /// Part of a list. Unlike a range it can be copied.
@@ -45,6 +46,8 @@ pub(crate) struct SenseStore {
     senses: Vec<Sense>,
     strings: String,
     types: Vec<SemanticType>,
+    /// The long lists that documents have been given.
+    shared: HashMap<Range<usize>, SharedSenses>,
 }
 
 impl SenseStore {
@@ -56,6 +59,7 @@ impl SenseStore {
         self.senses.clear();
         self.strings.clear();
         self.types.clear();
+        self.shared.clear();
     }
 
     pub(crate) fn add(&mut self, vocabulary: &Vocabulary, readings: &[Reading<'_>]) -> Result<Senses> {
@@ -86,7 +90,16 @@ impl SenseStore {
 
     /// Gives the senses to the span that was started last.
     #[inline]
-    pub(crate) fn push_to(&self, senses: Senses, document: &mut Document) {
+    pub(crate) fn push_to(&mut self, senses: Senses, document: &mut Document) {
+        if senses.len() >= SharedSenses::WORTH_SHARING {
+            let describe = |sense: &Sense| sensemill_core::Sense {
+                cui: &self.strings[sense.cui.range()],
+                name: &self.strings[sense.name.range()],
+                types: &self.types[sense.types.range()],
+            };
+            let copy = || self.senses[senses.range()].iter().map(describe).collect();
+            return document.share_senses(self.shared.entry(senses.range()).or_insert_with(copy));
+        }
         for Sense { cui, name, types } in &self.senses[senses.range()] {
             let types = self.types[types.range()].iter().copied();
             document.push_sense(&self.strings[cui.range()], &self.strings[name.range()], types);

@@ -1,8 +1,9 @@
 //! Reading a citations file.
 
+use std::collections::HashMap;
 use std::fmt::Write;
 
-use sensemill_core::{Document, Joint, Pmid, Result, SemanticType};
+use sensemill_core::{Document, Joint, Pmid, Result, SemanticType, Sense, SharedSenses};
 use sensemill_disk::bytes::{take_bytes, take_number, take_size, take_str, take_type};
 use sensemill_disk::{Block, BlockFile, Root};
 
@@ -15,7 +16,7 @@ pub struct SegmentReader {
     keys: Vec<Key>,
     dictionary: Vec<u8>,
     entry_starts: Vec<u32>,
-    types: Vec<SemanticType>,
+    lists: Lists,
     document: Document,
 }
 
@@ -64,11 +65,11 @@ impl StoredCitation<'_> {
     /// One of the [entries](Self::entries): a word, and a document of nothing but the spans that start on
     /// it, with their words counted from it.
     pub fn entry(&mut self, number: u32) -> Result<(&str, &Document)> {
-        let SegmentReader { dictionary, entry_starts, types, document, .. } = &mut *self.reader;
+        let SegmentReader { dictionary, entry_starts, lists, document, .. } = &mut *self.reader;
         let mut entry = &dictionary[entry_starts[number as usize] as usize..];
         document.clear();
         let word = take_str(&mut entry).zip(take_number(&mut entry)).and_then(|(word, spans)| {
-            (0..spans).try_for_each(|_| take_span(&mut entry, 0..u32::MAX, types, document)).map(|()| word)
+            (0..spans).try_for_each(|_| take_span(&mut entry, 0..u32::MAX, lists, document)).map(|()| word)
         });
         Ok((word.ok_or_else(|| self.file.malformed())?, document))
     }
@@ -148,6 +149,7 @@ impl SegmentReader {
 
     fn find_entries(&mut self) -> Option<()> {
         self.entry_starts.clear();
+        self.lists.shared.clear();
         let mut input = &self.dictionary[..];
         while !input.is_empty() {
             self.entry_starts.push((self.dictionary.len() - input.len()) as u32);
@@ -187,7 +189,7 @@ impl SegmentReader {
                 document.push_text(take_str(&mut entry)?);
                 document.push_word(start..document.text().len());
                 for _ in 0..take_number(&mut entry)? {
-                    take_span(&mut entry, at..end, &mut self.types, document)?;
+                    take_span(&mut entry, at..end, &mut self.lists, document)?;
                 }
                 (document.text().len() <= 2 * Document::MAX_TEXT).then_some(())?;
             }
@@ -209,7 +211,7 @@ fn take_key(input: &mut &[u8]) -> Option<Key> {
 fn take_span(
     entry: &mut &[u8],
     mut words: std::ops::Range<u32>,
-    types: &mut Vec<SemanticType>,
+    lists: &mut Lists,
     document: &mut Document,
 ) -> Option<()> {
     let shape = take_size(entry)?;
@@ -218,12 +220,55 @@ fn take_span(
     let later = (1..length).map_while(|_| words.nth(take_size(entry)?));
     document.push_span(first.into_iter().chain(later), shape & 1 == 1);
     (document.words_of(document.spans().last()?).len() == length).then_some(())?;
-    for _ in 0..take_number(entry)? {
-        let (cui, name) = (take_str(entry)?, take_str(entry)?);
-        types.clear();
-        (0..take_number(entry)?)
-            .try_for_each(|_| take_type(entry).map(|semantic_type| types.push(semantic_type)))?;
-        document.push_sense(cui, name, types.iter().copied());
+    lists.take(entry, document)
+}
+
+/// Decodes the lists of candidates in a dictionary, and each long one only once.
+#[derive(Debug, Default)]
+struct Lists {
+    types: Vec<SemanticType>,
+    /// Each long list and its length in bytes, by the address at which it starts.
+    shared: HashMap<usize, (SharedSenses, usize)>,
+}
+
+impl Lists {
+    /// Gives the next list to the span that was started last.
+    #[inline]
+    fn take(&mut self, entry: &mut &[u8], document: &mut Document) -> Option<()> {
+        let count = take_size(entry)?;
+        if count >= SharedSenses::WORTH_SHARING {
+            return self.take_long(count, entry, document);
+        }
+        for _ in 0..count {
+            let (cui, name) = take_sense(entry, &mut self.types)?;
+            document.push_sense(cui, name, self.types.iter().copied());
+        }
+        Some(())
     }
-    Some(())
+
+    fn take_long(&mut self, count: usize, entry: &mut &[u8], document: &mut Document) -> Option<()> {
+        let address = entry.as_ptr().addr();
+        if !self.shared.contains_key(&address) {
+            let mut rest = *entry;
+            let read = |_| Some((take_sense(&mut rest, &mut self.types)?, self.types.clone()));
+            let senses = (0..count).map(read).collect::<Option<Vec<_>>>()?;
+            let senses = senses.iter().map(|((cui, name), types)| Sense { cui, name, types }).collect();
+            self.shared.insert(address, (senses, entry.len() - rest.len()));
+        }
+        let (senses, length) = &self.shared[&address];
+        document.share_senses(senses);
+        entry.split_off(..*length).map(drop)
+    }
+}
+
+/// Gives a sense's CUI and name, and leaves its types in `types`.
+#[inline]
+fn take_sense<'a>(entry: &mut &'a [u8], types: &mut Vec<SemanticType>) -> Option<(&'a str, &'a str)> {
+    let cui = take_str(entry)?;
+    let name = take_str(entry)?;
+    types.clear();
+    for _ in 0..take_number(entry)? {
+        types.push(take_type(entry)?);
+    }
+    Some((cui, name))
 }
