@@ -3,7 +3,7 @@
 use std::ffi::OsString;
 use std::fs::{self, File};
 use std::io::{self, Write};
-use std::os::unix::fs::{MetadataExt, OpenOptionsExt};
+use std::os::unix::fs::{MetadataExt, OpenOptionsExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 
 use sensemill_core::{Error, IoContext, Result, hex};
@@ -12,12 +12,13 @@ use sha2::{Digest, Sha256};
 /// A file that takes its name only on [`commit`](Self::commit), and vanishes if it is dropped before.
 ///
 /// The draft has a fixed name and is locked, so writers of one file take turns, and the draft that a
-/// killed writer left is reused instead of piling up.
+/// killed writer left is reused instead of piling up. It keeps the mode of the file that it replaces.
 #[derive(Debug)]
 pub struct AtomicFile {
     file: File,
     draft: Option<PathBuf>,
     path: PathBuf,
+    mode: Option<u32>,
 }
 
 impl AtomicFile {
@@ -27,14 +28,23 @@ impl AtomicFile {
     /// Starts a file that will replace `path`, making its folder if need be.
     pub fn create(path: &Path) -> Result<Self> {
         // Renaming over a device or a pipe would take it away from everyone else.
-        let is_replaceable = fs::metadata(path).map_or(true, |existing| existing.is_file());
+        let existing = fs::metadata(path).ok();
+        let is_replaceable = existing.as_ref().is_none_or(fs::Metadata::is_file);
         let name = path.file_name().filter(|_| is_replaceable);
         let name = name.ok_or_else(|| Error::input(path, "the output must be a regular file"))?;
         let draft =
             path.with_file_name(OsString::from_iter([".".as_ref(), name, Self::DRAFT_SUFFIX.as_ref()]));
         fs::create_dir_all(folder_of(path)).cannot("create", folder_of(path))?;
         let file = lock_draft(&draft).cannot("write", path)?;
-        Ok(Self { file, draft: Some(draft), path: path.into() })
+        let mode = existing.as_ref().map(MetadataExt::mode);
+        if let Some(existing) = existing {
+            // Only a member may give a file to a group, and only root to a user.
+            let _ = std::os::unix::fs::fchown(&file, None, Some(existing.gid()));
+            let _ = std::os::unix::fs::fchown(&file, Some(existing.uid()), None);
+            // The next writer must be able to reuse the draft of a read-only file.
+            set_mode(&file, existing.mode() | 0o600).cannot("write", path)?;
+        }
+        Ok(Self { file, draft: Some(draft), path: path.into(), mode })
     }
 
     /// The open draft.
@@ -68,6 +78,9 @@ impl AtomicFile {
     /// Gives the file its name without waiting for the disk. After a power cut it may be damaged, so this
     /// is for files whose readers check them and can make them again.
     pub fn commit_unsynced(mut self) -> Result<()> {
+        if let Some(mode) = self.mode {
+            set_mode(&self.file, mode).cannot("write", &self.path)?;
+        }
         fs::rename(self.draft_path(), &self.path).cannot("write", &self.path)?;
         self.draft = None;
         Ok(())
@@ -75,11 +88,16 @@ impl AtomicFile {
 
     /// Starts a file that holds `value` as indented JSON.
     pub fn with_json(path: &Path, value: &impl serde::Serialize) -> Result<Self> {
-        let mut json = serde_json::to_vec_pretty(value).map_err(io::Error::from).cannot("write", path)?;
-        json.push(b'\n');
-        let mut file = Self::create(path)?;
-        file.write_all(&json).cannot("write", path)?;
+        let file = Self::create(path)?;
+        file.write_json(value).cannot("write", path)?;
         Ok(file)
+    }
+
+    fn write_json(&self, value: &impl serde::Serialize) -> io::Result<()> {
+        let mut out = io::BufWriter::with_capacity(64 << 10, &self.file);
+        serde_json::to_writer_pretty(&mut out, value)?;
+        out.write_all(b"\n")?;
+        out.flush()
     }
 }
 
@@ -102,7 +120,16 @@ impl Drop for AtomicFile {
     }
 }
 
-fn folder_of(path: &Path) -> &Path {
+/// A file system without modes refuses any change, so none is asked for needlessly.
+fn set_mode(file: &File, mode: u32) -> io::Result<()> {
+    if (file.metadata()?.mode() ^ mode) & 0o777 == 0 {
+        return Ok(());
+    }
+    file.set_permissions(fs::Permissions::from_mode(mode & 0o777))
+}
+
+/// The folder that a file lies in, which for a bare name is the current one.
+pub fn folder_of(path: &Path) -> &Path {
     path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
 }
 

@@ -8,6 +8,7 @@ mod counts;
 mod difference;
 mod licensed;
 mod model;
+mod output;
 mod root;
 mod settings;
 mod writer;
