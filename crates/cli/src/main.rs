@@ -1,6 +1,7 @@
 //! The `sensemill` command.
 
 mod commands;
+mod inputs;
 mod output;
 mod progress;
 mod reading;

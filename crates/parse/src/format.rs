@@ -6,56 +6,12 @@ use std::sync::Arc;
 use memchr::memmem;
 use sensemill_core::{Error, Result};
 use sensemill_mapper::Mapper;
-use sensemill_vocabulary::Vocabulary;
 
 use crate::metamap::{self, mmo};
-use crate::text::mapping::{Mappers, NEEDS_VOCABULARY};
+use crate::text::mapping::NEEDS_VOCABULARY;
 use crate::text::plain::Unit;
 use crate::text::{jsonl, medline, plain, pubmed, pubtator};
-use crate::{Reader, xml};
-
-/// What readers may need besides their input.
-#[derive(Clone, Debug)]
-pub struct ReadOptions {
-    mappers: Arc<Mappers>,
-}
-
-impl Default for ReadOptions {
-    fn default() -> Self {
-        Self::new(None)
-    }
-}
-
-impl ReadOptions {
-    /// What one thread uses at most to remember the words that it has mapped.
-    pub const USEFUL_MEMORY: usize = Mapper::USEFUL_MEMORY;
-
-    /// Without a vocabulary, only input that brings its own concepts can be read.
-    pub fn new(vocabulary: Option<Vocabulary>) -> Self {
-        Self::within(vocabulary, Self::USEFUL_MEMORY)
-    }
-
-    /// Like [`new`](Self::new), with this much memory for each thread to remember words in.
-    pub fn within(vocabulary: Option<Vocabulary>, memory: usize) -> Self {
-        Self { mappers: Arc::new(Mappers::new(vocabulary, memory)) }
-    }
-
-    /// For a method that reads only words: see [`Mapper::skips_context`].
-    pub fn without_context(&self) -> Self {
-        Self { mappers: Arc::new(self.mappers.without_context()) }
-    }
-
-    /// The vocabulary that maps text.
-    pub fn vocabulary(&self) -> Option<&Vocabulary> {
-        self.mappers.vocabulary.as_ref()
-    }
-
-    /// Identifies whatever in the options shapes the documents of formats that
-    /// [use the vocabulary](Format::uses_vocabulary).
-    pub fn vocabulary_hash(&self) -> Option<String> {
-        self.vocabulary().map(|vocabulary| vocabulary.hash().into())
-    }
-}
+use crate::{ReadOptions, Reader, xml};
 
 /// Changes whenever any reader would give other documents for the same bytes, so that stored citations
 /// are parsed again.
@@ -158,7 +114,7 @@ impl Format {
             }
             Self::PubmedXml if mappers.vocabulary.is_some() => Arc::new(pubmed::PubmedReader(mappers)),
             Self::Medline if mappers.vocabulary.is_some() => Arc::new(medline::MedlineReader(mappers)),
-            Self::Text(unit) => Arc::new(plain::PlainReader(mappers, unit)),
+            Self::Text(unit) => Arc::new(plain::PlainReader { mappers, unit, name: options.name_of(path) }),
             _ => return Err(Error::input(path, format_args!("its {NEEDS_VOCABULARY}"))),
         })
     }

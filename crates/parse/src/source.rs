@@ -5,7 +5,8 @@ use std::path::Path;
 use std::sync::Arc;
 
 use sensemill_core::{Document, Error, IoContext, Result};
-use sensemill_disk::{input, interrupt};
+use sensemill_disk::input::{self, Decoding};
+use sensemill_disk::interrupt;
 
 use crate::chunk::CHUNK_MEMORY;
 use crate::text::mapping::NEEDS_VOCABULARY;
@@ -35,7 +36,7 @@ impl<'a> Source<'a> {
 
     /// Reads `raw`, which may be compressed. `path` is what errors call it.
     pub fn new(path: &Path, raw: impl Read + 'a, options: &ReadOptions) -> Result<Self> {
-        let (content, head) = open_with_head(path, raw)?;
+        let (content, head) = open_with_head(path, raw, options.decoding)?;
         let format = Format::detect(&head, path)?;
         let reader = format.reader(options, path)?;
         let (path, max_record) = (path.into(), Document::MAX_TEXT);
@@ -58,12 +59,14 @@ impl<'a> Source<'a> {
             return Err(Error::refused(format_args!("the {NEEDS_VOCABULARY}")));
         }
         let line = serde_json::json!({ "id": "text", "text": text }).to_string();
-        Self::new("--text".as_ref(), io::Cursor::new(line), options)
+        let mut options = options.clone();
+        options.decoding = Decoding::default();
+        Self::new("--text".as_ref(), io::Cursor::new(line), &options)
     }
 
     /// Whether the file at `path` is in any supported format.
     pub(crate) fn recognises(path: &Path) -> bool {
-        let head = input::open_raw(path).and_then(|raw| open_with_head(path, raw));
+        let head = input::open_raw(path).and_then(|raw| open_with_head(path, raw, Decoding::default()));
         head.is_ok_and(|(_, head)| Format::detect(&head, path).is_ok())
     }
 
@@ -126,8 +129,12 @@ impl<'a> Source<'a> {
     }
 }
 
-fn open_with_head<'a>(path: &Path, raw: impl Read + 'a) -> Result<(Box<dyn Read + 'a>, Vec<u8>)> {
-    let (mut content, mut head) = (input::decode(raw).cannot("read", path)?, Vec::new());
+fn open_with_head<'a>(
+    path: &Path,
+    raw: impl Read + 'a,
+    decoding: Decoding,
+) -> Result<(Box<dyn Read + 'a>, Vec<u8>)> {
+    let (mut content, mut head) = (decoding.apply(raw).cannot("read", path)?, Vec::new());
     content.by_ref().take(HEAD_BYTES).read_to_end(&mut head).map_err(|error| unreadable(path, error))?;
     if head.is_empty() {
         return Err(Error::input(path, "the file is empty"));

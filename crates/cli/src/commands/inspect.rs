@@ -5,8 +5,9 @@ use std::path::PathBuf;
 use sensemill_core::{Result, Tally, Totals};
 use sensemill_parse::{Parsing, Rejects, Source};
 
+use crate::inputs::InputFlags;
 use crate::output;
-use crate::reading::{self, Reading};
+use crate::reading::Reading;
 
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  sensemill inspect text.out_01.gz --json")]
@@ -16,6 +17,8 @@ pub struct Inspect {
     inputs: Vec<PathBuf>,
     #[command(flatten)]
     reading: Reading,
+    #[command(flatten)]
+    flags: InputFlags,
     /// Print one JSON object
     #[arg(long)]
     json: bool,
@@ -31,7 +34,7 @@ struct Inspection {
 
 impl Inspect {
     pub fn run(self) -> anyhow::Result<()> {
-        let (files, options) = (reading::files(&self.inputs)?, self.reading.options()?);
+        let (files, options) = self.flags.open(&self.inputs, &self.reading)?;
         let outcomes = self.reading.pool()?.install(|| {
             sensemill_parse::run(&Parsing, files.len(), |number, lane| -> Result<_> {
                 let (mut tally, mut rejects) = (Tally::default(), Rejects::default());
@@ -46,7 +49,7 @@ impl Inspect {
         let mut inspection = Inspection::default();
         for (path, outcome) in files.iter().zip(outcomes) {
             let (totals, rejects) = outcome?;
-            reading::report_rejects(path, &rejects, totals.citations)?;
+            self.flags.check_damage(path, &rejects, totals.citations)?;
             inspection.totals.add(&totals);
             if rejects.count > 0 {
                 *inspection.damaged_citations.get_or_insert(0) += rejects.count;

@@ -45,11 +45,16 @@ pub(crate) fn recognises(head: &[u8], path: &Path) -> bool {
     matches!(ending, None | Some("txt" | "text" | "md")) && !head.contains(&0)
 }
 
-pub(crate) struct PlainReader(pub(crate) Arc<Mappers>, pub(crate) Unit);
+pub(crate) struct PlainReader {
+    pub(crate) mappers: Arc<Mappers>,
+    pub(crate) unit: Unit,
+    /// What its documents are named after.
+    pub(crate) name: String,
+}
 
 impl Reader for PlainReader {
     fn cut(&self, bytes: &[u8]) -> Option<usize> {
-        self.1.ends(bytes).last().filter(|_| bytes.len() > LONGEST_WHOLE)
+        self.unit.ends(bytes).last().filter(|_| bytes.len() > LONGEST_WHOLE)
     }
 
     fn expansion(&self) -> usize {
@@ -57,11 +62,12 @@ impl Reader for PlainReader {
     }
 
     fn parse(&self, chunk: &Chunk, batch: &mut Batch) -> Result<()> {
-        let (bytes, name) = (chunk.bytes(), chunk.path().file_name().unwrap_or_default().to_string_lossy());
+        let bytes = chunk.bytes();
+        let name = &self.name;
         let is_whole = chunk.is_first && chunk.is_last && bytes.len() <= LONGEST_WHOLE;
         let (mut numbers, mut start) = (LineNumbers::new(chunk), 0);
-        self.0.with(|mapper| {
-            for end in self.1.ends(bytes).filter(|_| !is_whole).chain([bytes.len()]) {
+        self.mappers.with(|mapper| {
+            for end in self.unit.ends(bytes).filter(|_| !is_whole).chain([bytes.len()]) {
                 let text = sensemill_disk::bytes::text(&bytes[start..end]);
                 if !text.trim().is_empty() {
                     let id =
