@@ -10,6 +10,7 @@ mod faults;
 mod frozen;
 mod lemmas;
 mod library;
+mod linking;
 mod mmo;
 mod nightly;
 mod none;

@@ -1,16 +1,16 @@
 //! From a test set's texts to documents: by MetaMap's output for them where there is some, else by the mapper.
 
 use std::path::PathBuf;
-use std::sync::atomic::{AtomicUsize, Ordering};
 
 use hashbrown::HashMap;
 use sensemill_core::{Document, Pmid, Result};
-use sensemill_disk::interrupt;
 use sensemill_mapper::Mapper;
 use sensemill_parse::{Batch, Chunk, ReadOptions, Source};
 use sensemill_vocabulary::Vocabulary;
 
-use crate::{GoldSet, graft};
+use crate::gold::GoldSet;
+use crate::graft;
+use crate::workers::share_out;
 
 /// How a test set's texts get their words and spans.
 #[derive(Clone, Copy, Debug)]
@@ -148,21 +148,4 @@ fn questions(
         .filter_map(pair)
         .filter(|(instance, _)| wanted.binary_search(instance).is_ok())
         .unzip()
-}
-
-/// Gives each thread one worker for all the items it takes, since workers hold caches that are slow to fill.
-fn share_out<I: Sync, T: Send, W>(items: &[I], start: impl Fn() -> W + Sync) -> Result<Vec<T>>
-where
-    W: FnMut(&I, &mut Vec<T>) -> Result<()>,
-{
-    let next = AtomicUsize::new(0);
-    let parts = rayon::broadcast(|_| {
-        let (mut worker, mut results) = (None, Vec::new());
-        while let Some(item) = items.get(next.fetch_add(1, Ordering::Relaxed)) {
-            interrupt::check()?;
-            worker.get_or_insert_with(&start)(item, &mut results)?;
-        }
-        Ok(results)
-    });
-    Ok(parts.into_iter().collect::<Result<Vec<_>>>()?.into_iter().flatten().collect())
 }

@@ -1,7 +1,8 @@
 //! Measuring methods on test sets.
 //!
 //! A [`GoldSet`] is read from any of five layouts. [`Documents`] gives its texts their features, an
-//! [`Evaluation`] runs each [`Entrant`] on them, and [`Scores`] holds what came of it.
+//! [`Evaluation`] runs each [`Entrant`] on them, and [`Scores`] holds what came of it. [`Linking`]
+//! scores the way from raw text on an [`AnnotatedSet`].
 
 mod baselines;
 mod documents;
@@ -9,15 +10,21 @@ mod evaluation;
 mod first_paper;
 mod gold;
 mod graft;
+mod ids;
+mod linking;
 mod measures;
 mod mistakes;
 mod published;
 mod scores;
+mod workers;
 
 pub use documents::{Documents, Visited};
 pub use evaluation::{Entrant, Evaluation, FeatureSources, NotApplicable, Overlap};
 pub use first_paper::{FirstPaper, Precisions, WindowResult};
-pub use gold::{GoldFormat, GoldOptions, GoldSet, Half, Instance, LeftOut, SenseKey, Text};
+pub use gold::{
+    Annotated, AnnotatedSet, GoldFormat, GoldOptions, GoldSet, Half, Instance, LeftOut, SenseKey, Text,
+};
+pub use linking::{LinkError, LinkErrorKind, Linking, Matches};
 pub use measures::{
     Bin, Calibration, CoveragePoint, Interval, Measures, NoneMeasures, Outcome, Resampler, Spread,
 };

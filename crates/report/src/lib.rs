@@ -6,6 +6,7 @@ mod analysis;
 mod evaluation;
 mod figures;
 mod first_paper;
+mod linking;
 mod page;
 mod plot;
 mod remarks;
@@ -18,7 +19,7 @@ use std::path::Path;
 use sensemill_analyze::{Analysis, Vagueness};
 use sensemill_core::{Error, IoContext, Result};
 use sensemill_disk::AtomicFile;
-use sensemill_evaluate::{Evaluation, FirstPaper, GoldSet, Mistake, Published, Scores};
+use sensemill_evaluate::{Evaluation, FirstPaper, GoldSet, Linking, Mistake, Published, Scores};
 use serde::Serialize;
 
 use table::{Shown, Table};
@@ -57,7 +58,7 @@ impl Tested {
 }
 
 /// Everything that one command found. It displays as the tables for a terminal.
-#[derive(Debug, Serialize)]
+#[derive(Debug, Default, Serialize)]
 pub struct Report {
     /// The page's heading.
     #[serde(skip)]
@@ -65,6 +66,9 @@ pub struct Report {
     /// `None` for the study of a vocabulary alone.
     #[serde(flatten)]
     pub tested: Option<Tested>,
+    /// The figures from raw text.
+    #[serde(flatten)]
+    pub linking: Option<Linking>,
     /// Which terms are vague.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub vagueness: Option<Vagueness>,
@@ -127,6 +131,7 @@ impl Report {
         self.tested
             .iter()
             .flat_map(remarks::facts)
+            .chain(self.linking.iter().map(linking::fact))
             .chain(self.vagueness.iter().map(remarks::vagueness))
             .collect()
     }
@@ -140,6 +145,7 @@ impl Report {
             );
             tables.extend(tested.analysis.iter().flat_map(analysis::tables));
         }
+        tables.extend(self.linking.iter().flat_map(linking::tables));
         let shown = if self.tested.is_some() { Shown::OnPage } else { Shown::Everywhere };
         tables.extend(self.vagueness.iter().map(|terms| Table { shown, ..analysis::vague_terms(terms) }));
         tables.retain(|table| !table.rows.is_empty());

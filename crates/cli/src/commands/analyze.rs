@@ -45,11 +45,11 @@ impl Analyze {
             output::message("note: give --vectors, --wordnet or --model to study a method's accuracy too");
         }
         let tested = self.bench.test(setup, &entrants, true, true)?;
-        Ok(Report { title: title(gold), tested: Some(tested), vagueness: Some(vagueness) })
+        Ok(Report { title: title(gold), tested: Some(tested), vagueness: Some(vagueness), linking: None })
     }
 }
 
 fn of_vocabulary(path: &Path) -> Result<Report> {
     let vagueness = Vagueness::of_vocabulary(&Vocabulary::open(path)?)?;
-    Ok(Report { title: title(path), tested: None, vagueness: Some(vagueness) })
+    Ok(Report { title: title(path), vagueness: Some(vagueness), ..Report::default() })
 }

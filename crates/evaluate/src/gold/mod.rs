@@ -3,8 +3,10 @@
 //! A record that cannot be used is left out and [counted](LeftOut). Only a set with no usable record is an
 //! error.
 
+mod annotated;
 mod collector;
 mod half;
+mod instance;
 mod jsonl;
 mod left_out;
 mod msh;
@@ -17,12 +19,14 @@ use std::path::{Path, PathBuf};
 
 use sensemill_core::{Error, Pmid, Result};
 use sensemill_disk::input::for_each_line;
-use sensemill_mapper::Mention;
 use sensemill_vocabulary::Vocabulary;
 use walkdir::WalkDir;
 
+pub(crate) use annotated::types_of;
+pub use annotated::{Annotated, AnnotatedSet};
 use collector::{Answer, Collector, Labelled};
 pub use half::Half;
+pub use instance::{Instance, SenseKey, Text};
 pub use left_out::LeftOut;
 use left_out::Place;
 
@@ -40,47 +44,6 @@ pub enum GoldFormat {
     NlmWsd,
     /// The coverage paper's clinical trials.
     ClinicalTrials,
-}
-
-/// A document of a test set.
-#[derive(Clone, Debug, Default)]
-pub struct Text {
-    /// A PMID, or whatever else the set calls it.
-    pub id: String,
-    /// Its content.
-    pub text: String,
-    /// Bytes at which a sentence is known to start.
-    pub breaks: Vec<usize>,
-}
-
-/// One question: a mention, and which of its candidates is right.
-#[derive(Clone, Debug)]
-pub struct Instance {
-    /// What groups it with others in per-term figures.
-    pub term: String,
-    /// Its place in [`GoldSet::texts`].
-    pub text: usize,
-    /// Its place in that text, and its candidates with whatever names and types are known.
-    pub mention: Mention,
-    /// The place of the right candidate, or `None` for "none of these".
-    pub sense: Option<usize>,
-}
-
-/// Names a sense across the instances of a term: its CUI, and how many earlier candidates share that.
-pub type SenseKey<'a> = (&'a str, usize);
-
-impl Instance {
-    /// The key of one of its candidates, or of "none of these".
-    pub fn sense_key(&self, candidate: Option<usize>) -> SenseKey<'_> {
-        let Some(candidate) = candidate else { return (sensemill_disambiguate::Answer::NONE, 0) };
-        let cui = &self.mention.candidates[candidate].cui;
-        (cui, self.mention.candidates[..candidate].iter().filter(|other| other.cui == *cui).count())
-    }
-
-    /// The name of one of its candidates, or of "none of these".
-    pub fn sense_name(&self, candidate: Option<usize>) -> &str {
-        candidate.map_or("none of these", |candidate| &self.mention.candidates[candidate].name)
-    }
 }
 
 /// What reading a test set may need.

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use sensemill_analyze::Analysis;
-use sensemill_core::Result;
+use sensemill_core::{Error, Result};
 use sensemill_disambiguate::{Disambiguator, Method, Options, SimilarityKind};
 use sensemill_evaluate::{
     Documents, Entrant, Evaluation, GoldOptions, GoldSet, Half, Mistake, Resampler, Role,
@@ -57,10 +57,24 @@ pub struct Setup {
 }
 
 impl Bench {
-    pub fn open(&self, gold: &Path) -> Result<Setup> {
+    fn options(&self) -> Result<Options> {
         let vocabulary = self.reading.vocabulary.as_deref().map(Vocabulary::open).transpose()?;
-        let mut options = Options { vocabulary: vocabulary.clone(), ..self.scoring.options()? };
+        let options = Options { vocabulary, ..self.scoring.options()? };
         options.vocabulary_mismatch().inspect(|warning| warn(warning));
+        Ok(options)
+    }
+
+    /// For a measure that compares no methods.
+    pub fn only_method(&self) -> Result<Disambiguator> {
+        if self.methods.len() > 1 {
+            return Err(Error::refused("--from-text scores one --method at a time"));
+        }
+        Disambiguator::new(Options { method: self.methods.first().copied(), ..self.options()? })
+    }
+
+    pub fn open(&self, gold: &Path) -> Result<Setup> {
+        let mut options = self.options()?;
+        let vocabulary = options.vocabulary.clone();
         let Self { all_terms, keep_none, half, .. } = *self;
         let gold =
             GoldSet::open(gold, GoldOptions { vocabulary: vocabulary.as_ref(), all_terms, keep_none, half })?;

@@ -6,9 +6,9 @@ mod windows;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use sensemill_core::{IoContext, Result};
+use sensemill_core::{IoContext, Pmid, Result};
 use sensemill_disk::AtomicFile;
-use sensemill_evaluate::{GoldSet, Published};
+use sensemill_evaluate::{AnnotatedSet, Linking, Published};
 use sensemill_report::Report;
 
 pub use bench::{Bench, Reporting};
@@ -18,13 +18,20 @@ use windows::Windows;
 #[command(after_help = "Examples:
   sensemill evaluate --gold MSHCorpus/ --model medline.smm --vocabulary umls.smv --method blend,types
   sensemill evaluate --gold MSHCorpus/ --vocabulary umls.smv --vectors pubmed.bin --wordnet dict/ --all-similarities
+  sensemill evaluate --gold CDR.PubTator --from-text --annotation-types Disease --model medline.smm --vocabulary mesh.smv
   sensemill evaluate --gold nlm-wsd/ --vocabulary umls.smv --corpus baseline/ --report report/")]
 pub struct Evaluate {
-    /// Gold JSON Lines, PubTator, or the folder of MSH WSD, NLM WSD or the clinical trials
+    /// Gold JSON Lines, PubTator, BioC, a labelled CSV, or the folder of MSH WSD, NLM WSD or the clinical trials
     #[arg(long, value_name = "PATH")]
     gold: PathBuf,
     #[command(flatten)]
     bench: Bench,
+    /// Score the whole way from raw text to concepts, on PubTator or BioC: precision, recall and F1
+    #[arg(long, conflicts_with_all = ["corpus", "metamap", "published", "all_similarities"], requires = "vocabulary")]
+    from_text: bool,
+    /// The types of annotation to score from text, with commas [default: all]
+    #[arg(long, value_name = "TYPE", value_delimiter = ',', requires = "from_text")]
+    annotation_types: Vec<String>,
     /// A table of per-term figures to show beside ours
     #[arg(long, value_name = "FILE")]
     published: Option<PathBuf>,
@@ -40,8 +47,21 @@ pub struct Evaluate {
 impl Evaluate {
     pub fn run(self) -> anyhow::Result<()> {
         crate::signals::stop_cleanly()?;
-        let report = self.bench.reading.pool()?.install(|| self.evaluate())?;
+        let report = self.bench.reading.pool()?.install(|| match self.from_text {
+            true => self.evaluate_from_text(),
+            false => self.evaluate(),
+        })?;
         self.reporting.show(&report)
+    }
+
+    fn evaluate_from_text(&self) -> Result<Report> {
+        let set = AnnotatedSet::open(&self.gold, self.bench.half)?;
+        set.rejects.messages(&self.gold).for_each(crate::output::message);
+        if let Some(path) = &self.write_pmids {
+            write_pmids(set.documents.iter().filter_map(|document| Pmid::parse(&document.text.id)), path)?;
+        }
+        let linking = Linking::run(&set, &self.bench.only_method()?, &self.annotation_types)?;
+        Ok(Report { title: title(&self.gold), linking: Some(linking), ..Report::default() })
     }
 
     fn evaluate(&self) -> Result<Report> {
@@ -49,7 +69,7 @@ impl Evaluate {
         let terms: Vec<_> = setup.gold.by_term().into_keys().collect();
         let published = self.published.as_deref().map(|path| Published::read(path, &terms)).transpose()?;
         if let Some(path) = &self.write_pmids {
-            write_pmids(&setup.gold, path)?;
+            write_pmids(setup.gold.pmids(), path)?;
         }
         let entrants = match self.windows.are_wanted() {
             true => self.windows.entrants(&self.bench, &setup.options)?,
@@ -58,7 +78,7 @@ impl Evaluate {
         let mut tested = self.bench.test(setup, &entrants, self.reporting.is_written(), false)?;
         tested.first_paper = self.windows.tables(&tested.evaluation, published.as_ref());
         tested.published = published;
-        Ok(Report { title: title(&self.gold), tested: Some(tested), vagueness: None })
+        Ok(Report { title: title(&self.gold), tested: Some(tested), ..Report::default() })
     }
 }
 
@@ -67,9 +87,9 @@ pub fn title(subject: &Path) -> String {
     format!("sensemill on {}", subject.file_name().unwrap_or(subject.as_os_str()).display())
 }
 
-fn write_pmids(gold: &GoldSet, path: &Path) -> Result<()> {
+fn write_pmids(pmids: impl IntoIterator<Item = Pmid>, path: &Path) -> Result<()> {
     let mut file = AtomicFile::create(path)?;
-    let lines: String = gold.pmids().iter().map(|pmid| format!("{pmid}\n")).collect();
+    let lines: String = pmids.into_iter().map(|pmid| format!("{pmid}\n")).collect();
     file.write_all(lines.as_bytes()).cannot("write", path)?;
     file.commit()
 }
