@@ -5,6 +5,7 @@ mod corpus;
 mod counts;
 mod coverage;
 mod disambiguate;
+mod documents;
 mod evaluate;
 mod faults;
 mod frozen;

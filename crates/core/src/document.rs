@@ -36,6 +36,8 @@ pub struct Document {
     pub phrases: u32,
     /// Whether the input chose the spans to disambiguate. Those have a [`Span::mention`].
     pub has_given_mentions: bool,
+    /// The byte at which the title, the abstract and any other part starts. MetaMap's output has none.
+    pub passages: Vec<usize>,
     text: String,
     origins: Vec<(u32, u64)>,
     strings: String,
@@ -172,6 +174,7 @@ impl Document {
     pub fn clear(&mut self) {
         (self.pmid, self.revision, self.phrases, self.has_given_mentions) = (None, 0, 0, false);
         self.id.clear();
+        self.passages.clear();
         self.text.clear();
         self.origins.clear();
         self.strings.clear();

@@ -10,6 +10,7 @@ mod atomic;
 mod block;
 pub mod bytes;
 mod container;
+pub mod delimited;
 pub mod input;
 pub mod interrupt;
 mod merge;

@@ -35,6 +35,8 @@ pub struct Chunk {
     pub is_first: bool,
     /// Whether it ends the input.
     pub is_last: bool,
+    /// Whether the writer of a pipe paused after it, and so may be waiting for what comes of it.
+    pub(crate) precedes_pause: bool,
 }
 
 impl Chunk {

@@ -10,7 +10,8 @@ use sensemill_mapper::Mapper;
 use crate::metamap::{self, mmo};
 use crate::text::mapping::NEEDS_VOCABULARY;
 use crate::text::plain::Unit;
-use crate::text::{jsonl, medline, plain, pubmed, pubtator};
+use crate::text::table::{self, Columns, TableReader};
+use crate::text::{bioc, jsonl, medline, metamap_lite, plain, pubmed, pubtator};
 use crate::{ReadOptions, Reader, xml};
 
 /// Changes whenever any reader would give other documents for the same bytes, so that stored citations
@@ -38,6 +39,17 @@ pub enum Format {
         /// Whether it has them.
         is_annotated: bool,
     },
+    /// BioC, with or without another linker's annotations.
+    Bioc {
+        /// Whether it is JSON and not XML.
+        is_json: bool,
+        /// Whether it has them.
+        is_annotated: bool,
+    },
+    /// MetaMapLite's JSON, beside its text.
+    MetaMapLite,
+    /// CSV or TSV with a document in each row.
+    Table(Columns),
     /// A JSON object on each line.
     JsonLines,
     /// Plain text.
@@ -52,13 +64,18 @@ impl Format {
             || head.split(|&byte| byte == b'\n').map(<[u8]>::trim_ascii).filter(|line| !line.is_empty());
         // Output that was captured from a terminal starts with banners.
         let has_line = |is_wanted: fn(&[u8]) -> bool| lines().take(40).any(is_wanted);
+        let bioc = |is_json| Self::Bioc { is_json, is_annotated: bioc::is_annotated(head) };
         match xml::root(head).as_deref() {
             Some("PubmedArticleSet" | "MedlineCitationSet" | "PubmedBookArticleSet") => Ok(Self::PubmedXml),
             Some("MMOs") => Ok(Self::MetaMapXml),
+            Some("collection") => Ok(bioc(false)),
             Some(root) if head.starts_with(b"<?xml") || !plain::recognises(head, path) => {
-                refuse(&format!("XML with the root <{root}> is neither PubMed's nor MetaMap's"))
+                refuse(&format!("XML with the root <{root}> is neither PubMed's nor MetaMap's, nor BioC"))
             }
             _ if memmem::find(head, b"\"AllDocuments\"").is_some() => Ok(Self::MetaMapJson),
+            _ if bioc::json::recognises(head) => Ok(bioc(true)),
+            _ if metamap_lite::recognises(head, path) => Ok(Self::MetaMapLite),
+            _ if let Some(columns) = Columns::find(head, path) => Ok(Self::Table(columns)),
             _ if head.trim_ascii().contains(&b'\r')
                 && !head.contains(&b'\n')
                 && (has_line(starts_a_record) || mmo::recognises(head)) =>
@@ -79,13 +96,16 @@ impl Format {
                  holds no context to learn from or choose by: run MetaMap with -q, --XMLn or --JSONn",
             ),
             _ if matches!(head.trim_ascii_start(), [b'{', ..] | [b'[', b'{' | b'\r' | b'\n', ..]) => refuse(
-                "JSON must be MetaMap's, or JSON Lines: one object on each line, with \"text\", or with \
+                "JSON must be MetaMap's, MetaMapLite's, BioC, or JSON Lines: one object on each line, with \"text\", or with \
                  \"title\" and \"abstract\"",
             ),
             _ if plain::recognises(head, path) => Ok(Self::Text(Unit::of(head))),
+            _ if table::is_named_as_table(path) => refuse(
+                "a table of documents needs a column called text, or title and abstract, and lists no mentions",
+            ),
             _ => refuse(
-                "not MetaMap machine output (MMO), XML or JSON, PubMed XML, MEDLINE text, PubTator, JSON Lines \
-                 or plain text in a .txt file",
+                "not MetaMap machine output (MMO), XML or JSON, PubMed XML, MEDLINE text, PubTator, BioC, \
+                 JSON Lines, CSV or plain text in a .txt file",
             ),
         }
     }
@@ -93,6 +113,12 @@ impl Format {
     /// Whether its documents depend on the vocabulary.
     pub fn uses_vocabulary(self) -> bool {
         !matches!(self, Self::Mmo | Self::MetaMapXml | Self::MetaMapJson)
+    }
+
+    /// Whether `bytes` end with the empty line that ends a record of this format.
+    pub(crate) fn ends_record(self, bytes: &[u8]) -> bool {
+        matches!(self, Self::PubTator { .. } | Self::Medline)
+            && (bytes.ends_with(b"\n\n") || bytes.ends_with(b"\n\r\n"))
     }
 
     /// Its reader. `path` is for the error when the options lack something.
@@ -105,6 +131,16 @@ impl Format {
             Self::JsonLines => Arc::new(jsonl::JsonLinesReader(mappers)),
             Self::PubTator { is_annotated } if is_annotated || mappers.vocabulary.is_some() => {
                 Arc::new(pubtator::PubTatorReader(mappers))
+            }
+            Self::Bioc { is_json, is_annotated } if is_annotated || mappers.vocabulary.is_some() => {
+                match is_json {
+                    true => Arc::new(bioc::json::BiocJsonReader(mappers)),
+                    false => Arc::new(bioc::xml::BiocXmlReader(mappers)),
+                }
+            }
+            Self::MetaMapLite => Arc::new(metamap_lite::MetaMapLiteReader::new(path, options)?),
+            Self::Table(columns) if mappers.vocabulary.is_some() => {
+                Arc::new(TableReader { mappers, columns, name: options.name_of(path) })
             }
             Self::Text(_) if mappers.vocabulary.is_none() => {
                 return Err(Error::input(

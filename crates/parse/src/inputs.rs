@@ -1,12 +1,14 @@
 //! From the paths that users give to the files that are read.
 
 use std::cmp::Ordering;
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use sensemill_core::{Error, Result};
 use walkdir::{DirEntry, WalkDir};
 
-use crate::Source;
+use crate::text::metamap_lite::text_beside;
+use crate::{Format, Source};
 
 /// Files with these endings lie beside shards, or are shards still being downloaded.
 const NEVER_SHARDS: [&str; 13] = [
@@ -51,7 +53,7 @@ pub fn shards_in(input: &Path) -> Result<Vec<PathBuf>> {
     for entry in WalkDir::new(input).follow_links(true).min_depth(1).into_iter().filter_entry(may_be_shard) {
         let entry = entry.map_err(|error| Error::input(input, error))?;
         let is_other_json =
-            || entry.path().extension() == Some("json".as_ref()) && !Source::recognises(entry.path());
+            || entry.path().extension() == Some("json".as_ref()) && Source::format_of(entry.path()).is_none();
         if entry.file_type().is_file() && !is_other_json() {
             shards.push(entry.into_path());
         }
@@ -59,6 +61,11 @@ pub fn shards_in(input: &Path) -> Result<Vec<PathBuf>> {
     if shards.is_empty() {
         return Err(Error::input(input, "the folder holds no input files"));
     }
+    // MetaMapLite's JSON is read with its text, which is then no document of its own.
+    let is_lite = |json: &&PathBuf| Source::format_of(json) == Some(Format::MetaMapLite);
+    let with_text = shards.iter().filter(|path| text_beside(path).is_some());
+    let texts: HashSet<_> = with_text.filter(is_lite).filter_map(|json| text_beside(json)).collect();
+    shards.retain(|path| !texts.contains(path));
     shards.sort_by(|a, b| natural_order(a, b));
     Ok(shards)
 }

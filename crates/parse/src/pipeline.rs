@@ -91,11 +91,12 @@ impl<S: Stage> Lane<'_, S> {
         mut consume: impl FnMut(&S::Product) -> Result<()>,
     ) -> Result<()> {
         let mut pending = VecDeque::<Receiver<Reply<S>>>::new();
-        let (mut is_reading, mut is_oversized) = (true, false);
+        let mut is_reading = true;
+        let mut must_catch_up = false;
         while is_reading || !pending.is_empty() {
             let helpers = self.helpers.load(Relaxed);
             let owners = rayon::current_num_threads() - helpers;
-            let must_wait = !is_reading || is_oversized || pending.len() > 2 + 2 * helpers / owners;
+            let must_wait = !is_reading || must_catch_up || pending.len() > 2 + 2 * helpers / owners;
             if pending.front().is_some_and(|oldest| must_wait || !oldest.is_empty()) {
                 let reply = pending.pop_front().and_then(|oldest| oldest.recv().ok());
                 let slot = reply.ok_or_else(|| Error::refused("a worker thread stopped"))??;
@@ -106,7 +107,7 @@ impl<S: Stage> Lane<'_, S> {
             }
             let (mut slot, (reply, receiver)) = (self.spare.pop().unwrap_or_default(), bounded(1));
             let outcome = source.next_chunk(&mut slot.0);
-            is_oversized = slot.0.is_oversized();
+            must_catch_up = slot.0.is_oversized() || slot.0.precedes_pause;
             match outcome {
                 Ok(false) => {
                     self.spare.push(slot);

@@ -9,6 +9,7 @@ use sensemill_disk::input::{self, Decoding};
 use sensemill_disk::interrupt;
 
 use crate::chunk::CHUNK_MEMORY;
+use crate::pipe::{Pipe, Watch};
 use crate::text::mapping::NEEDS_VOCABULARY;
 use crate::{Chunk, Format, ReadOptions, Reader};
 
@@ -26,6 +27,10 @@ pub struct Source<'a> {
     next_line: u64,
     chunks: u64,
     is_finished: bool,
+    /// Set for a pipe whose records are wanted as they arrive.
+    watch: Option<Watch>,
+    /// Whether a chunk has been given since the last pause.
+    owes_pause: bool,
 }
 
 impl<'a> Source<'a> {
@@ -34,9 +39,29 @@ impl<'a> Source<'a> {
         Self::new(path, input::open_raw(path)?, options)
     }
 
+    /// Like [`open`](Self::open), but a pipe gives the records that have arrived whenever its writer pauses.
+    pub fn open_live(path: &Path, options: &ReadOptions) -> Result<Self> {
+        if path != Path::new("-") && path.is_file() {
+            return Self::open(path, options);
+        }
+        let (pipe, watch) = Pipe::new(input::open_raw(path)?).cannot("read", path)?;
+        let mut content = options.decoding.apply(pipe).cannot("read", path)?;
+        let head = arrived_head(path, &mut content, &watch)?;
+        Ok(Self { watch: Some(watch), ..Self::after_head(path, content, head, options)? })
+    }
+
     /// Reads `raw`, which may be compressed. `path` is what errors call it.
     pub fn new(path: &Path, raw: impl Read + 'a, options: &ReadOptions) -> Result<Self> {
         let (content, head) = open_with_head(path, raw, options.decoding)?;
+        Self::after_head(path, content, head, options)
+    }
+
+    fn after_head(
+        path: &Path,
+        content: Box<dyn Read + 'a>,
+        head: Vec<u8>,
+        options: &ReadOptions,
+    ) -> Result<Self> {
         let format = Format::detect(&head, path)?;
         let reader = format.reader(options, path)?;
         let (path, max_record) = (path.into(), Document::MAX_TEXT);
@@ -50,6 +75,8 @@ impl<'a> Source<'a> {
             next_line: 1,
             chunks: 0,
             is_finished: false,
+            watch: None,
+            owes_pause: false,
         })
     }
 
@@ -64,10 +91,10 @@ impl<'a> Source<'a> {
         Self::new("--text".as_ref(), io::Cursor::new(line), &options)
     }
 
-    /// Whether the file at `path` is in any supported format.
-    pub(crate) fn recognises(path: &Path) -> bool {
+    /// The format of the file at `path`, if it has a supported one.
+    pub(crate) fn format_of(path: &Path) -> Option<Format> {
         let head = input::open_raw(path).and_then(|raw| open_with_head(path, raw, Decoding::default()));
-        head.is_ok_and(|(_, head)| Format::detect(&head, path).is_ok())
+        head.and_then(|(_, head)| Format::detect(&head, path)).ok()
     }
 
     /// Its format.
@@ -90,9 +117,14 @@ impl<'a> Source<'a> {
         chunk.buffer.resize(wanted, 0);
         chunk.buffer.shrink_to(2 * wanted);
         chunk.buffer[..filled].copy_from_slice(&self.carried);
-        chunk.length = loop {
+        chunk.precedes_pause = false;
+        chunk.length = 'filling: loop {
             interrupt::check()?;
             while filled < wanted && !self.is_finished {
+                if let Some(length) = self.length_at_pause(&chunk.buffer[..filled]) {
+                    chunk.precedes_pause = true;
+                    break 'filling length;
+                }
                 match self.content.read(&mut chunk.buffer[filled..]) {
                     Ok(length) => (filled, self.is_finished) = (filled + length, length == 0),
                     Err(error) if error.kind() == io::ErrorKind::Interrupted => interrupt::check()?,
@@ -117,7 +149,18 @@ impl<'a> Source<'a> {
             (self.next_line, self.chunks == 0, self.is_finished);
         self.next_line += memchr::memchr_iter(b'\n', chunk.bytes()).count() as u64;
         self.chunks += 1;
+        self.owes_pause = !chunk.precedes_pause;
         Ok(true)
+    }
+
+    /// How much of `bytes` to give at once, if the writer has paused. An empty chunk only tells of the pause.
+    fn length_at_pause(&self, bytes: &[u8]) -> Option<usize> {
+        if bytes.is_empty() && !self.owes_pause || !self.watch.as_ref()?.has_paused() {
+            return None;
+        }
+        let whole =
+            if self.format.ends_record(bytes) { bytes.len() } else { self.reader.cut(bytes).unwrap_or(0) };
+        (whole > 0 || self.owes_pause).then_some(whole)
     }
 
     fn record_too_long(&self) -> Error {
@@ -140,6 +183,26 @@ fn open_with_head<'a>(
         return Err(Error::input(path, "the file is empty"));
     }
     Ok((content, head))
+}
+
+/// The usual head, or less if the writer pauses after enough to tell the format.
+fn arrived_head(path: &Path, content: &mut impl Read, watch: &Watch) -> Result<Vec<u8>> {
+    let is_enough = |head: &[u8]| match Format::detect(head, path) {
+        Ok(Format::Text(_)) | Err(_) => false,
+        Ok(format @ Format::PubTator { .. }) => format.ends_record(head),
+        Ok(_) => head.ends_with(b"\n"),
+    };
+    let mut head = vec![0; HEAD_BYTES as usize];
+    let mut filled = 0;
+    while filled < head.len() && !(filled > 0 && watch.has_paused() && is_enough(&head[..filled])) {
+        match content.read(&mut head[filled..]).map_err(|error| unreadable(path, error))? {
+            0 if filled == 0 => return Err(Error::input(path, "the file is empty")),
+            0 => break,
+            length => filled += length,
+        }
+    }
+    head.truncate(filled);
+    Ok(head)
 }
 
 /// An error that is not the operating system's is the decompressor's.

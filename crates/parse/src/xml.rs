@@ -108,7 +108,9 @@ impl RecordFinder {
 
     /// For [`Reader::cut`](crate::Reader::cut).
     pub(crate) fn cut(&self, bytes: &[u8]) -> Option<usize> {
-        self.records(bytes).last().map(|record| record.place.start)
+        self.records(bytes)
+            .last()
+            .map(|record| if record.is_closed { record.place.end } else { record.place.start })
     }
 
     /// Calls `each` with every record of a chunk. The last chunk must go on to close the root, whose name

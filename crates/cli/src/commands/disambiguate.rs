@@ -6,8 +6,9 @@ use sensemill_core::{Error, Result};
 use sensemill_disambiguate::{Disambiguator, Method, Options, Session};
 use sensemill_parse::{Batch, Chunk, Format, Lane, Rejects, Source, Stage};
 
+use crate::inputs::InputFlags;
 use crate::output;
-use crate::reading::{self, Reading};
+use crate::reading::Reading;
 use crate::scoring::Scoring;
 
 #[derive(clap::Args)]
@@ -29,6 +30,8 @@ pub struct Disambiguate {
     scoring: Scoring,
     #[command(flatten)]
     reading: Reading,
+    #[command(flatten)]
+    input: InputFlags,
     /// Also answer the spans that have one candidate, and the short forms that a document defines
     #[arg(long)]
     all: bool,
@@ -55,12 +58,16 @@ enum Output {
 
 impl Disambiguate {
     pub fn run(self) -> anyhow::Result<()> {
-        let (files, read_options) = (reading::files(&self.inputs)?, self.reading.options()?);
+        let (files, read_options) = self.input.open(&self.inputs, &self.reading)?;
         let vocabulary = read_options.vocabulary().cloned();
         let Self { method, all, explain, show_features, .. } = self;
         let options = Options { method, all, explain, show_features, vocabulary, ..self.scoring.options()? };
         options.vocabulary_mismatch().inspect(|warning| output::message(format_args!("warning: {warning}")));
-        let stage = Answering { disambiguator: &Disambiguator::new(options)?, output: self.format };
+        let stage = Answering {
+            disambiguator: &Disambiguator::new(options)?,
+            output: self.format,
+            input: &self.input,
+        };
         let reads_only_words = stage.disambiguator.method() == Method::Coverage && !show_features;
         let read_options = if reads_only_words { read_options.without_context() } else { read_options };
         // One job reads every input, which keeps the output in order. The other threads help it.
@@ -68,7 +75,9 @@ impl Disambiguate {
             if let Some(text) = &self.text {
                 return stage.answer("--text".as_ref(), Source::of_text(text, &read_options)?, lane);
             }
-            files.iter().try_for_each(|path| stage.answer(path, Source::open(path, &read_options)?, lane))
+            files
+                .iter()
+                .try_for_each(|path| stage.answer(path, Source::open_live(path, &read_options)?, lane))
         };
         Ok(self
             .reading
@@ -82,6 +91,7 @@ impl Disambiguate {
 struct Answering<'a> {
     disambiguator: &'a Disambiguator,
     output: Output,
+    input: &'a InputFlags,
 }
 
 impl Answering<'_> {
@@ -100,7 +110,7 @@ impl Answering<'_> {
             kept += batch.documents().len() as u64;
             output::write(bytes)
         })?;
-        reading::report_rejects(path, &rejects, kept)
+        self.input.check_damage(path, &rejects, kept)
     }
 }
 

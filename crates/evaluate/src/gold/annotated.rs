@@ -35,7 +35,7 @@ impl AnnotatedSet {
     pub fn open(path: &Path, half: Option<Half>) -> Result<Self> {
         let expected = "expected PubTator or BioC with annotations, in which every mention is marked";
         let mut source = match Source::open(path, &ReadOptions::default()) {
-            Ok(source) if matches!(source.format(), Format::PubTator { .. }) => source,
+            Ok(source) if matches!(source.format(), Format::PubTator { .. } | Format::Bioc { .. }) => source,
             Err(error @ Error::Io { .. }) => return Err(error),
             _ => return Err(Error::input(path, expected)),
         };
@@ -82,9 +82,7 @@ impl Annotated {
                 _ => annotations.push(Mention { place, candidates: concepts.collect() }),
             }
         }
-        let first_words =
-            document.sentences().iter().filter_map(|sentence| document.words().get(sentence.words.start));
-        let breaks = first_words.map(|word| word.place().start).collect();
+        let breaks = document.passages.clone();
         Self { text: Text { id: document.id.clone(), text: document.text().into(), breaks }, annotations }
     }
 }

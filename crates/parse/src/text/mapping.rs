@@ -84,6 +84,7 @@ pub(super) fn keep(
     (document.pmid, document.revision) = (identity.pmid, identity.revision);
     document.has_given_mentions = mentions.is_some();
     document.push_text(&passages.text);
+    document.passages.extend(&passages.starts);
     mapper.map(document, &passages.starts, mentions.unwrap_or_default())?;
     batch.keep();
     Ok(())

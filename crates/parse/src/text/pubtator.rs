@@ -102,12 +102,22 @@ fn read_annotation(
     if let Some(cause) = mention.fault(text) {
         return Err(fault(cause));
     }
-    // Corpora respell quotation marks and Greek letters in one place and not the other.
     let found = &text[mention.place.clone()];
-    if !found.bytes().filter(u8::is_ascii_alphanumeric).eq(written.bytes().filter(u8::is_ascii_alphanumeric))
-    {
+    if !reads_alike(found, written) {
         return Err(fault(&format!("is {written:.60} but the text there is {found:.60}")));
     }
+    mention.candidates = candidates(types, concepts)?;
+    Ok(mention)
+}
+
+/// Corpora respell quotation marks and Greek letters in one place and not the other.
+pub(super) fn reads_alike(one: &str, other: &str) -> bool {
+    one.bytes().filter(u8::is_ascii_alphanumeric).eq(other.bytes().filter(u8::is_ascii_alphanumeric))
+}
+
+/// From an annotation's two fields, here or in BioC.
+pub(super) fn candidates(types: &str, concepts: &str) -> Result<Vec<Candidate>, String> {
+    let mut candidates = Vec::new();
     // A variant's identifier has bars and semicolons of its own.
     let is_variant = ["Mutation", "SNP", "Variant"].iter().any(|kind| types.contains(kind));
     let types = SemanticType::find(types).map_or_else(
@@ -118,10 +128,10 @@ fn read_annotation(
     for concept in concepts.split(|c| !is_variant && "|;,".contains(c)).map(str::trim) {
         if !["", "-", "-1"].contains(&concept) {
             let cui = concept.strip_prefix("UMLS:").unwrap_or(concept);
-            mention.candidates.push(Candidate { types: types.clone(), ..Candidate::new(cui) });
+            candidates.push(Candidate { types: types.clone(), ..Candidate::new(cui) });
         }
     }
-    Ok(mention)
+    Ok(candidates)
 }
 
 pub(crate) struct PubTatorReader(pub(crate) Arc<Mappers>);
