@@ -113,5 +113,5 @@ fn index_filters_rows_and_never_overwrites_its_input() {
         let summary = sandbox.json(&format!("index umls --out new/v {flags}"));
         assert_eq!((&summary["concepts"], &summary["sources"]), (&json!(concepts), &sources), "{flags}");
     }
-    assert_contains(&sandbox.fails("index umls --out umls/META/MRSTY.RRF"), "would overwrite this input");
+    assert_contains(&sandbox.fails("index umls --out umls/META/MRSTY.RRF"), "would overwrite this file");
 }

@@ -4,58 +4,33 @@ use std::cell::OnceCell;
 
 use compact_str::CompactString;
 use hashbrown::HashMap;
-use sensemill_core::{Result, WordKind};
-use sensemill_vocabulary::spelling::{self, Ending, Speller};
-use sensemill_vocabulary::{Entry, Vocabulary, WordHash};
+use sensemill_core::Result;
+use sensemill_vocabulary::spelling::{Gap, Speller};
+use sensemill_vocabulary::{Entry, Vocabulary};
 
-use crate::readings::{choose, cuts_a_list};
-use crate::senses::{SenseStore, Senses, Slice};
+use crate::known::Known;
+use crate::readings::{Chosen, choose, ends_badly};
+use crate::senses::{SenseStore, Senses};
 use crate::token::{Phrase, Token};
-
-/// Words of closed classes that PubMed's stop list lacks. MetaMap maps none of them, and UMLS has a
-/// concept for most: "he" is helium and "or" an operating room.
-const FUNCTION_WORDS: [&str; 50] = [
-    "above", "across", "after", "against", "along", "am", "amongst", "around", "behind", "below", "beyond",
-    "cannot", "despite", "even", "every", "except", "he", "hence", "her", "him", "his", "me", "moreover",
-    "my", "not", "off", "onto", "or", "out", "over", "per", "she", "though", "toward", "towards", "under",
-    "unless", "until", "up", "us", "versus", "via", "vs", "where", "whereas", "whether", "who", "whom",
-    "will", "you",
-];
 
 /// What a remembered word may take: its slot and a run's while the tables double, and its share of the senses.
 const BYTES_A_WORD: usize = 300;
 
-/// What follows from a word's spelling alone.
+/// The words that a phrase starts with, and what they name.
 #[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Known {
-    number: u32,
-    key: Slice,
-    hash: WordHash,
-    /// What it means alone, in a sentence that is not all capitals.
-    senses: Senses,
-    /// The most words in a name that starts with it.
-    longest: u8,
-    pub(crate) ending: Ending,
-    /// Whether its letters are those of a stop word or another word of a closed class.
-    pub(crate) is_function_word: bool,
-    pub(crate) is_short_form: bool,
-    /// Whether it is a number or a single letter.
-    is_slight: bool,
+pub(crate) struct Match {
+    pub(crate) words: usize,
+    pub(crate) senses: Senses,
+    /// Whether the name takes in the sign before its first word, and that after its last.
+    pub(crate) takes_signs: [bool; 2],
 }
 
-impl Known {
-    /// Every span holds a word for which this is true. "NO" is one, unless the sentence is all capitals.
-    #[inline]
-    pub(crate) fn can_name(&self, is_in_capitals: bool) -> bool {
-        !self.is_slight && (!self.is_function_word || self.is_short_form && !is_in_capitals)
-    }
-}
-
-/// What follows from the spelling of several words, or of one in a sentence that is all capitals.
+/// What follows from the spelling of several words, or of one with a sign or in a sentence of capitals.
 #[derive(Clone, Copy, Debug, Default)]
 struct Run {
     number: u32,
     longest: u8,
+    takes_signs: [bool; 2],
     senses: Senses,
 }
 
@@ -67,8 +42,8 @@ pub(crate) struct Dictionary {
     speller: OnceCell<Speller>,
     memory: usize,
     words: HashMap<CompactString, Known>,
-    /// By the number of the run before the last word, that of the word, and whether a comma parts them.
-    runs: HashMap<u64, Run>,
+    /// By the number of the run before the last word, that of the word, and its gap and signs.
+    runs: HashMap<(u32, u32, u8), Run>,
     keys: String,
     pub(crate) store: SenseStore,
     key: String,
@@ -100,65 +75,61 @@ impl Dictionary {
     }
 
     fn learn(&mut self, word: &str) -> Result<Known> {
-        let start = self.keys.len();
-        let speller = self
-            .vocabulary
-            .as_ref()
-            .map_or_else(|| self.speller.get_or_init(Speller::default), Vocabulary::speller);
-        let (kind, ending) = speller.push_key(word, &mut self.keys);
-        let key = &self.keys[start..];
-        let mut known = Known {
-            number: self.next_number(),
-            key: Slice::new(start, self.keys.len()),
-            hash: WordHash::of(key.as_bytes()),
-            ending,
-            is_function_word: kind == WordKind::Stop
-                || key.eq_ignore_ascii_case(word) && FUNCTION_WORDS.binary_search(&key).is_ok(),
-            is_short_form: spelling::is_short_form(word),
-            // One character of three bytes may be a whole Chinese word.
-            is_slight: !word.contains(char::is_alphabetic) || word.len() < 3 && word.chars().count() < 2,
-            ..Known::default()
+        let number = self.next_number();
+        let speller = match &self.vocabulary {
+            Some(vocabulary) => vocabulary.speller(),
+            None => self.speller.get_or_init(Speller::default),
         };
+        let mut known = Known::new(word, number, speller, &mut self.keys);
+        let key = &self.keys[known.key.range()];
         if let Some(vocabulary) = &self.vocabulary
-            && let Some(entry) = vocabulary.entry(key)?
+            && let Some(start) = vocabulary.entry(Entry::prefix(key))?
         {
-            known.longest = entry.longest as u8;
-            let token = [Token { known, ..Token::new(0..word.len()) }];
-            known.senses = self.store.add(vocabulary, &choose(entry, Phrase::part(word, &token)))?;
+            known.longest = start.longest as u8;
+            let is_whole = usize::from(known.pieces) <= Entry::PREFIX_PIECES;
+            if let Some(entry) = if is_whole { Some(start) } else { vocabulary.entry(key)? } {
+                let token = [Token { known, ..Token::new(0..word.len()) }];
+                known.senses =
+                    self.store.add(vocabulary, &choose(entry, Phrase::part(word, &token)).readings)?;
+            }
         }
         self.words.insert(word.into(), known);
         Ok(known)
     }
 
-    /// The length and senses of the longest name that the phrase starts with, or one word and no senses.
+    /// The longest name that the phrase starts with, or one word and no senses.
     #[inline]
-    pub(crate) fn longest(&mut self, phrase: Phrase<'_>) -> Result<(usize, Senses)> {
-        let first = &phrase.tokens[0].known;
+    pub(crate) fn longest(&mut self, phrase: Phrase<'_>) -> Result<Match> {
+        let first = &phrase.tokens[0];
+        let Known { pieces, longest, hash, senses, .. } = first.known;
         let may_go_on = |vocabulary: &Vocabulary| {
-            first.longest > 1
-                && phrase
-                    .tokens
-                    .get(1)
-                    .is_some_and(|next| vocabulary.may_start_with(first.hash, next.known.hash))
+            let may_follow = |next: &Token| pieces > 1 || vocabulary.may_start_with(hash, next.known.hash);
+            longest > pieces && phrase.tokens.get(1).is_some_and(may_follow)
         };
-        match phrase.is_in_capitals || self.vocabulary.as_ref().is_some_and(may_go_on) {
-            true => self.search(phrase),
-            false => Ok((1, first.senses)),
+        if phrase.is_in_capitals || first.has_sign() || self.vocabulary.as_ref().is_some_and(may_go_on) {
+            return self.search(phrase);
         }
+        Ok(Match { words: 1, senses, ..Match::default() })
     }
 
-    fn search(&mut self, phrase: Phrase<'_>) -> Result<(usize, Senses)> {
+    fn search(&mut self, phrase: Phrase<'_>) -> Result<Match> {
         let first = phrase.tokens[0].known;
-        let mut run = Run { number: first.number, longest: first.longest, senses: first.senses };
-        if phrase.is_in_capitals {
-            run = self.extend(Run { number: u32::MAX, ..run }, phrase.slice(0..1))?;
+        let mut pieces = usize::from(first.pieces);
+        let mut run =
+            Run { number: first.number, longest: first.longest, senses: first.senses, ..Run::default() };
+        if phrase.is_in_capitals || phrase.tokens[0].has_sign() {
+            let number = u32::MAX - u32::from(phrase.is_in_capitals);
+            run = self.extend(Run { number, ..run }, phrase.slice(0..1), pieces)?;
         }
-        let (mut length, mut best) = (1, (1, run.senses));
-        while length < usize::from(run.longest).min(phrase.tokens.len()) {
-            length += 1;
-            run = self.extend(run, phrase.slice(0..length))?;
-            if !run.senses.is_empty() && !cuts_a_list(phrase, length) {
-                best = (length, run.senses);
+        let mut best = Match { words: 1, senses: run.senses, takes_signs: run.takes_signs };
+        for words in 2..=phrase.len() {
+            pieces += usize::from(phrase.tokens[words - 1].known.pieces);
+            if pieces > usize::from(run.longest) {
+                break;
+            }
+            run = self.extend(run, phrase.slice(0..words), pieces)?;
+            if !run.senses.is_empty() && !ends_badly(phrase, words) {
+                best = Match { words, senses: run.senses, takes_signs: run.takes_signs };
             }
         }
         Ok(best)
@@ -166,28 +137,30 @@ impl Dictionary {
 
     /// The run of all the phrase's words, given that of all but the last.
     #[inline]
-    fn extend(&mut self, before: Run, phrase: Phrase<'_>) -> Result<Run> {
-        let last = phrase.tokens.len() - 1;
-        let is_parted = last > 0 && spelling::separator(phrase.gap_before(last)) == ',';
-        let step = u64::from(before.number) << 32
-            | u64::from(phrase.tokens[last].known.number) << 1
-            | u64::from(is_parted);
+    fn extend(&mut self, before: Run, phrase: Phrase<'_>, pieces: usize) -> Result<Run> {
+        let Token { known, gap, signs, .. } = phrase.last();
+        let gap = if phrase.len() > 1 { *gap } else { Gap::Blank };
+        let step = (before.number, known.number, (gap as u8) << 4 | (signs[0] as u8) << 2 | signs[1] as u8);
         if let Some(&run) = self.runs.get(&step) {
             return Ok(run);
         }
         self.key.clear();
         for (index, token) in phrase.tokens.iter().enumerate() {
-            self.key.extend((index > 0).then(|| spelling::separator(phrase.gap_before(index))));
+            if index > 0 {
+                self.key.push(token.gap.separator());
+            }
             self.key.push_str(&self.keys[token.known.key.range()]);
         }
         let mut run = Run { number: self.next_number(), ..Run::default() };
         if let Some(vocabulary) = &self.vocabulary
             && let Some(entry) = vocabulary.entry(&self.key)?
         {
-            (run.longest, run.senses) =
-                (entry.longest as u8, self.store.add(vocabulary, &choose(entry, phrase))?);
+            let Chosen { readings, takes_signs } = choose(entry, phrase);
+            run.longest = entry.longest as u8;
+            run.senses = self.store.add(vocabulary, &readings)?;
+            run.takes_signs = takes_signs;
         }
-        if last >= Entry::PREFIX_WORDS {
+        if pieces > Entry::PREFIX_PIECES {
             run.longest = before.longest;
         }
         self.runs.insert(step, run);
@@ -200,12 +173,7 @@ impl Dictionary {
 
     /// The senses of the phrase as a whole.
     pub(crate) fn whole(&mut self, phrase: Phrase<'_>) -> Result<Senses> {
-        let (length, senses) = self.longest(phrase)?;
-        Ok(if length == phrase.tokens.len() { senses } else { Senses::default() })
+        let found = self.longest(phrase)?;
+        Ok(if found.words == phrase.len() { found.senses } else { Senses::default() })
     }
-}
-
-#[test]
-fn function_words_are_sorted_for_binary_search() {
-    assert!(FUNCTION_WORDS.is_sorted());
 }

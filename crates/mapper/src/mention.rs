@@ -3,10 +3,10 @@
 use std::ops::Range;
 
 use hashbrown::HashSet;
-use sensemill_core::{Document, Error, Result, SemanticType, words};
+use sensemill_core::{Document, Error, Result, SemanticType};
 use sensemill_vocabulary::Vocabulary;
 
-use crate::token::Token;
+use crate::token::{Token, for_each_word};
 
 /// A span and its candidates, chosen by someone else. Mentions may overlap and come in any order.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -88,7 +88,7 @@ pub(crate) fn cut_words(
 ) -> Result<Vec<(Range<usize>, usize)>> {
     tokens.clear();
     if mentions.is_empty() {
-        tokens.extend(words(text).map(Token::new));
+        for_each_word(text, |word| tokens.push(Token::new(word)));
         return Ok(Vec::new());
     }
     if let Some((number, fault)) = (1..).zip(mentions).find_map(|(number, m)| Some((number, m.fault(text)?)))
@@ -108,7 +108,7 @@ pub(crate) fn cut_words(
             tokens.push(Token::new(std::mem::replace(&mut start, end)..end));
         }
     };
-    words(text).for_each(|word| cut(word, tokens));
+    for_each_word(text, |word| cut(word, tokens));
 
     // A mention such as "%" holds no word, and so becomes one.
     let mut signs = Vec::new();
@@ -126,9 +126,10 @@ pub(crate) fn cut_words(
             tokens[at].is_given = true;
             tokens[at].is_tied |= at > words.start;
         }
-        let (first, last) = (words.start, words.end - 1);
-        tokens[first].margins[0] = tokens[first].margins[0].max(tokens[first].start - place.start as u32);
-        tokens[last].margins[1] = tokens[last].margins[1].max(place.end as u32 - tokens[last].end);
+        let first = &mut tokens[words.start];
+        first.margins[0] = first.margins[0].max((first.start as usize - place.start) as u16);
+        let last = &mut tokens[words.end - 1];
+        last.margins[1] = last.margins[1].max((place.end - last.end as usize) as u16);
         given.push((words, index));
     }
     given.sort_by_key(|(words, _)| words.start);

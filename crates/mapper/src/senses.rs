@@ -77,15 +77,16 @@ impl SenseStore {
         Ok(Slice::new(start, self.senses.len()))
     }
 
-    /// The senses that are in both lists, or the first list if there are none.
-    pub(crate) fn narrow(&mut self, senses: Senses, to: Senses) -> Senses {
-        let (start, cui) = (self.senses.len(), |sense: &Sense| &self.strings[sense.cui.range()]);
-        for at in senses.range() {
-            if self.senses[to.range()].binary_search_by_key(&cui(&self.senses[at]), cui).is_ok() {
+    /// The senses that are in both lists.
+    pub(crate) fn shared_by(&mut self, one: Senses, other: Senses) -> Senses {
+        let start = self.senses.len();
+        let cui = |sense: &Sense| &self.strings[sense.cui.range()];
+        for at in one.range() {
+            if self.senses[other.range()].binary_search_by_key(&cui(&self.senses[at]), cui).is_ok() {
                 self.senses.push(self.senses[at]);
             }
         }
-        if self.senses.len() > start { Slice::new(start, self.senses.len()) } else { senses }
+        Slice::new(start, self.senses.len())
     }
 
     /// Gives the senses to the span that was started last.

@@ -16,7 +16,8 @@ const ABBREVIATIONS: [&str; 37] = [
 
 /// Replaces `sentences` with ranges that cover `tokens`.
 pub(crate) fn split(text: &str, tokens: &[Token], mut breaks: &[usize], sentences: &mut Vec<Range<usize>>) {
-    let (all, mut start) = (Phrase::part(text, tokens), 0);
+    let all = Phrase::part(text, tokens);
+    let mut start = 0;
     sentences.clear();
     for (index, token) in tokens.iter().enumerate() {
         let passed = breaks.iter().take_while(|&&at| at <= token.start as usize).count();
@@ -44,7 +45,8 @@ fn starts_sentence(all: Phrase<'_>, index: usize) -> bool {
         return true;
     }
     let Some(stop) = gap.rfind(['.', '?', '!']) else { return false };
-    let (before, next) = (all.word(index - 1), all.word(index));
+    let before = all.word(index - 1);
+    let next = all.word(index);
     let is_capitalised = next.starts_with(char::is_uppercase);
     if gap[stop..].contains([',', ';', ':']) {
         return false;

@@ -2,18 +2,23 @@
 
 use std::ops::Range;
 
-use sensemill_vocabulary::spelling;
+use sensemill_core::words;
+use sensemill_vocabulary::spelling::{self, Gap, Sign};
 
-use crate::dictionary::Known;
+use crate::known::Known;
 
 /// A word of the text.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Token {
     pub(crate) start: u32,
     pub(crate) end: u32,
-    /// The bytes before and after it that a mention takes in, such as the sign of "CD8+".
-    pub(crate) margins: [u32; 2],
+    /// The bytes before and after it that a span takes in, such as the sign of "CD8+".
+    pub(crate) margins: [u16; 2],
     pub(crate) known: Known,
+    /// What parts it from the word before.
+    pub(crate) gap: Gap,
+    /// The signs before and after it.
+    pub(crate) signs: [Sign; 2],
     /// Whether it is in a given mention.
     pub(crate) is_given: bool,
     /// Whether a given mention runs from the word before it into this one.
@@ -21,6 +26,7 @@ pub(crate) struct Token {
 }
 
 impl Token {
+    #[inline]
     pub(crate) fn new(place: Range<usize>) -> Self {
         Self { start: place.start as u32, end: place.end as u32, ..Self::default() }
     }
@@ -30,8 +36,40 @@ impl Token {
         self.start as usize..self.end as usize
     }
 
+    #[inline]
+    pub(crate) fn has_sign(&self) -> bool {
+        self.signs != [Sign::None; 2]
+    }
+
     pub(crate) fn with_margins(&self) -> Range<usize> {
-        (self.start - self.margins[0]) as usize..(self.end + self.margins[1]) as usize
+        let [before, after] = self.margins.map(usize::from);
+        self.start as usize - before..self.end as usize + after
+    }
+}
+
+/// Calls `each` with the place of every word. One with a soft hyphen or the like in it is still one word.
+#[inline]
+pub(crate) fn for_each_word(text: &str, mut each: impl FnMut(Range<usize>)) {
+    let mut places = words(text);
+    let Some(mut word) = places.next() else { return };
+    for next in places {
+        let gap = &text[word.end..next.start];
+        if gap.len() > 1 && gap.chars().all(spelling::is_invisible) {
+            word.end = next.end;
+        } else {
+            each(std::mem::replace(&mut word, next));
+        }
+    }
+    each(word);
+}
+
+/// Fills in the gaps and signs.
+pub(crate) fn read_gaps(text: &str, tokens: &mut [Token]) {
+    let mut previous_end = None;
+    for token in tokens {
+        let Range { start, end } = token.place();
+        token.gap = previous_end.replace(end).map_or(Gap::Blank, |before| Gap::between(text, before, start));
+        token.signs = [Sign::before(text, start).0, Sign::after(text, end).0];
     }
 }
 
@@ -56,6 +94,16 @@ impl<'a> Phrase<'a> {
     }
 
     #[inline]
+    pub(crate) fn len(&self) -> usize {
+        self.tokens.len()
+    }
+
+    #[inline]
+    pub(crate) fn last(&self) -> &'a Token {
+        &self.tokens[self.tokens.len() - 1]
+    }
+
+    #[inline]
     pub(crate) fn slice(&self, words: Range<usize>) -> Self {
         Self { tokens: &self.tokens[words], ..*self }
     }
@@ -63,7 +111,27 @@ impl<'a> Phrase<'a> {
     /// The text from its first word to its last.
     #[inline]
     pub(crate) fn written(&self) -> &'a str {
-        &self.text[self.tokens[0].start as usize..self.tokens[self.tokens.len() - 1].end as usize]
+        &self.text[self.tokens[0].start as usize..self.last().end as usize]
+    }
+
+    /// The same with the brackets that it leaves open closed, as in "vitamin B(12)".
+    pub(crate) fn written_whole(&self) -> &'a str {
+        &self.text[self.tokens[0].start as usize..self.last().end as usize + self.closing_brackets()]
+    }
+
+    /// How many bytes after its last word it takes to close its brackets, if they close there.
+    pub(crate) fn closing_brackets(&self) -> usize {
+        let depth = self.written().bytes().fold(0, |depth: usize, byte| match byte {
+            b'(' | b'[' => depth + 1,
+            b')' | b']' => depth.saturating_sub(1),
+            _ => depth,
+        });
+        let after = self.after(self.len() - 1);
+        let outside = after.strip_prefix(['+', '-']).unwrap_or(after);
+        match outside.bytes().take(depth).take_while(|byte| b")]".contains(byte)).count() {
+            0 => 0,
+            closed => after.len() - outside.len() + closed,
+        }
     }
 
     #[inline]

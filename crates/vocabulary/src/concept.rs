@@ -1,14 +1,41 @@
 //! A concept, read in place from its record.
 //!
 //! ```text
-//! CUI │ preferred name │ types │ names │ definitions │ relations
+//! CUI │ preferred name │ types │ names │ definitions │ relations │ other ids │ headings │ species │ kinds
 //! ```
 //!
-//! Each part has its length before it, and so has each item of the last four. A relation is the letter of
-//! its kind and then a CUI.
+//! Each part has its length before it, and so has each item of a list. A relation is the letter of its kind
+//! and then a CUI. The kinds are a byte for each name. Format 1 ends after the relations.
 
 use sensemill_core::SemanticType;
 use sensemill_disk::bytes::{take_bytes, take_str};
+
+/// The start of every MeSH id.
+pub(crate) const MESH: &str = "MESH:";
+
+/// How firmly a name belongs to its concept, firmest first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum NameKind {
+    /// A gene's official symbol.
+    Symbol,
+    /// The name that a source prefers, such as a MeSH heading or a gene's full name.
+    Preferred,
+    /// A synonym that means just the same.
+    Exact,
+    /// Another symbol of a gene, or an earlier one.
+    Alias,
+    /// A narrower, broader or related name.
+    Loose,
+}
+
+impl NameKind {
+    /// Every kind, in order.
+    pub const ALL: [Self; 5] = [Self::Symbol, Self::Preferred, Self::Exact, Self::Alias, Self::Loose];
+
+    pub(crate) fn from_byte(byte: u8) -> Self {
+        Self::ALL.get(usize::from(byte)).copied().unwrap_or(Self::Loose)
+    }
+}
 
 /// What another concept is to this one: MRREL's `REL`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -54,7 +81,7 @@ impl Relation {
 /// A concept of an open vocabulary. Its lists are sorted and hold no repeats.
 #[derive(Clone, Copy, Debug)]
 pub struct Concept<'v> {
-    /// Its CUI, or the identifier that a user's table gave it.
+    /// Its main id: a CUI, a CURIE such as `MESH:D003139`, or whatever a user's table gave it.
     pub cui: &'v str,
     /// Its preferred name.
     pub name: &'v str,
@@ -75,12 +102,43 @@ impl<'v> Concept<'v> {
 
     /// Its semantic types.
     pub fn types(&self) -> impl Iterator<Item = SemanticType> + Clone + use<'v> {
-        strings(self.types).filter_map(|name| SemanticType::new(name).ok())
+        self.type_names().filter_map(|name| SemanticType::new(name).ok())
     }
 
     /// All of its names as written, the preferred one among them.
     pub fn names(&self) -> impl Iterator<Item = &'v str> + Clone + use<'v> {
         strings(self.list(0))
+    }
+
+    /// Each of its names with its kind.
+    pub fn names_with_kinds(&self) -> impl Iterator<Item = (&'v str, NameKind)> + Clone + use<'v> {
+        let kinds = self.list(6).iter().map(|&byte| NameKind::from_byte(byte));
+        self.names().zip(kinds.chain(std::iter::repeat(NameKind::Exact)))
+    }
+
+    /// The other ids that [`Vocabulary::concept`](crate::Vocabulary::concept) finds it by.
+    pub fn other_ids(&self) -> impl Iterator<Item = &'v str> + Clone + use<'v> {
+        strings(self.list(3))
+    }
+
+    /// The MeSH records that a citation about it may be indexed with, such as `MESH:D003139`. First come its
+    /// own ids, and then the records that list it as an entry term or that its ontology refers to.
+    pub fn mesh_ids(&self) -> impl Iterator<Item = &'v str> + Clone + use<'v> {
+        let own = std::iter::once(self.cui).chain(self.other_ids());
+        own.filter(|id| id.starts_with(MESH)).chain(self.headings())
+    }
+
+    /// A gene's species, such as `NCBITaxon:9606`. [`Species`](crate::Species) has words for the common ones.
+    pub fn species(&self) -> Option<&'v str> {
+        strings(self.list(5)).next()
+    }
+
+    pub(crate) fn type_names(&self) -> impl Iterator<Item = &'v str> + Clone + use<'v> {
+        strings(self.types)
+    }
+
+    pub(crate) fn headings(&self) -> impl Iterator<Item = &'v str> + Clone + use<'v> {
+        strings(self.list(4))
     }
 
     /// Its definitions.

@@ -1,7 +1,7 @@
 //! The names that share a key, read in place from their record.
 //!
 //! ```text
-//! longest (1) │ ending (1), case, head │ ending (1), case, head │ …
+//! longest (1) │ ending and kind (1), written, head │ ending and kind (1), written, head │ …
 //! ```
 //!
 //! A head is the start of the concept's record: its CUI, and for a name of few words also its preferred
@@ -9,13 +9,14 @@
 
 use sensemill_disk::bytes::{put_bytes, take_bytes, take_str};
 
-use crate::spelling::Ending;
+use crate::concept::{Concept, NameKind};
+use crate::spelling::{self, Ending};
 
 /// What the vocabulary holds under one key.
 #[derive(Clone, Copy, Debug)]
 pub struct Entry<'v> {
-    /// The most words in a name that starts with the key. Known only for keys of up to
-    /// [`PREFIX_WORDS`](Self::PREFIX_WORDS) words.
+    /// The most pieces in a name that starts with the key. Known only for keys of up to
+    /// [`PREFIX_PIECES`](Self::PREFIX_PIECES) pieces.
     pub longest: usize,
     readings: &'v [u8],
 }
@@ -23,9 +24,10 @@ pub struct Entry<'v> {
 /// One name of one concept.
 #[derive(Clone, Copy, Debug)]
 pub struct Reading<'v> {
-    /// The name's words with a blank between them, each empty unless it must be spelt just so. It is
-    /// wholly empty for a name with no short form.
-    pub case: &'v str,
+    /// The name as its source spells it. It is empty for a name of several ordinary words.
+    pub written: &'v str,
+    /// What the name is to the concept.
+    pub kind: NameKind,
     /// How the name's last word is inflected.
     pub ending: Ending,
     /// The concept.
@@ -34,15 +36,20 @@ pub struct Reading<'v> {
 }
 
 impl<'v> Entry<'v> {
-    /// The start of a name has an entry up to this many words. Longer starts would triple the table, and
+    /// The start of a name has an entry up to this many pieces. Longer starts would triple the table, and
     /// text seldom gets that far.
-    pub const PREFIX_WORDS: usize = 3;
-    /// A name of more words is never matched.
-    pub const MAX_WORDS: usize = 32;
+    pub const PREFIX_PIECES: usize = 3;
+    /// A name of more pieces is never matched.
+    pub const MAX_PIECES: usize = 40;
 
     #[inline]
     pub(crate) fn read(record: &'v [u8]) -> Option<Self> {
         record.split_first().map(|(&longest, readings)| Self { longest: longest.into(), readings })
+    }
+
+    /// The start of a key that is sure to have an entry if any name starts with the key.
+    pub fn prefix(key: &str) -> &str {
+        key.match_indices([' ', ',']).nth(Self::PREFIX_PIECES - 1).map_or(key, |(end, _)| &key[..end])
     }
 
     /// The names that have exactly this key.
@@ -50,15 +57,36 @@ impl<'v> Entry<'v> {
     pub fn readings(&self) -> impl Iterator<Item = Reading<'v>> + use<'v> {
         let mut rest = self.readings;
         std::iter::from_fn(move || {
-            let ending = Ending(*rest.split_off_first()?);
-            let (case, head) = (take_str(&mut rest)?, take_bytes(&mut rest)?);
-            Some(Reading { ending, case, cui: take_str(&mut &*head)?, head })
+            let flags = *rest.split_off_first()?;
+            let written = take_str(&mut rest)?;
+            let head = take_bytes(&mut rest)?;
+            let cui = take_str(&mut &*head)?;
+            Some(Reading {
+                written,
+                kind: NameKind::from_byte(flags >> 4),
+                ending: Ending(flags & 15),
+                cui,
+                head,
+            })
         })
     }
 }
 
-pub(crate) fn put_reading(out: &mut Vec<u8>, ending: Ending, case: &str, head: &[u8]) {
-    out.push(ending.0);
-    put_bytes(out, case.as_bytes());
+impl Reading<'_> {
+    /// Whether the concept is a chemical. Known only for a name of up to [`Entry::PREFIX_PIECES`] pieces.
+    pub fn is_chemical(&self) -> bool {
+        const CHEMICALS: [&str; 8] = ["aapp", "bacs", "chem", "elii", "hops", "inch", "orch", "phsu"];
+        Concept::read(self.head).is_some_and(|head| head.type_names().any(|name| CHEMICALS.contains(&name)))
+    }
+
+    /// Whether the name is one word that is a [short form](crate::spelling::is_short_form).
+    pub fn is_short_form(&self) -> bool {
+        self.written.chars().all(char::is_alphanumeric) && spelling::is_short_form(self.written)
+    }
+}
+
+pub(crate) fn put_reading(out: &mut Vec<u8>, ending: Ending, kind: NameKind, written: &str, head: &[u8]) {
+    out.push((kind as u8) << 4 | ending.0);
+    put_bytes(out, written.as_bytes());
     put_bytes(out, head);
 }

@@ -1,4 +1,4 @@
-//! A Bloom filter of the pairs of words that start a name.
+//! A Bloom filter of the pairs of pieces that start a name.
 //!
 //! Most words start some name and few pairs do, so without it most of the mapper's time would go on
 //! failed lookups in a table far larger than the cache.
@@ -7,14 +7,14 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use sensemill_core::stable_hash;
 
-/// One word's part of a key, as the filter knows it.
+/// The first piece of a word's key, as the filter knows it.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct WordHash(u32);
 
 impl WordHash {
     /// The hash of what [`Speller::push_key`](crate::spelling::Speller::push_key) gave.
     pub fn of(key: &[u8]) -> Self {
-        Self(stable_hash(key) as u32)
+        Self(stable_hash(key.split(|&byte| byte == b' ').next().unwrap_or_default()) as u32)
     }
 }
 
@@ -44,7 +44,7 @@ impl PairWriter {
         Self((0..=(names / 8).min(1 << 19)).map(|_| AtomicU64::new(0)).collect())
     }
 
-    /// Adds a key if it has two words.
+    /// Adds a key if it has two pieces.
     pub(crate) fn add(&self, key: &[u8]) {
         let mut words = key.split(|byte| b" ,".contains(byte));
         if let (Some(first), Some(second), None) = (words.next(), words.next(), words.next()) {

@@ -43,7 +43,7 @@ fn release() -> TempDir {
 }
 
 fn compiled(folder: &Path, filters: Filters) -> Result<Vocabulary> {
-    index(folder, &folder.join("out"), &filters, &Workspace::new(folder, 1 << 30))?;
+    index(&[folder], &folder.join("out"), &filters, &Workspace::new(folder, 1 << 30))?;
     Vocabulary::open(&folder.join("out"))
 }
 
@@ -137,7 +137,7 @@ fn the_bytes_depend_on_neither_row_order_nor_threads_nor_memory() {
         let folder = folder_of(&[("MRCONSO.RRF", &rows.concat()), ("MRSTY.RRF", TYPES)]);
         let (space, out) = (Workspace::new(folder.path(), memory), folder.path().join("out"));
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
-        pool.install(|| index(folder.path(), &out, &Filters::default(), &space)).unwrap();
+        pool.install(|| index(&[folder.path()], &out, &Filters::default(), &space)).unwrap();
         (fs::read(out).unwrap(), space.spilt())
     };
     let (tight, roomy) = (compile(1, 8 << 20), compile(3, 1 << 30));
@@ -187,6 +187,7 @@ fn a_changed_byte_gives_an_error_and_never_another_answer() -> Result<()> {
         fs::write(&path, [&bytes[..at], &[bytes[at] ^ 1], &bytes[at + 1..]].concat()).unwrap();
         let read = Vocabulary::open(&path).and_then(|vocabulary| {
             vocabulary.for_each_concept(|_| Ok(()))?;
+            vocabulary.concept("MESH:D1")?;
             vocabulary.for_each_ambiguous_name(|_, _| Ok(()))
         });
         assert!(read.is_err(), "byte {at}");

@@ -6,33 +6,41 @@ use std::path::{Path, PathBuf};
 use bytesize::ByteSize;
 use indicatif::HumanCount;
 use sensemill_build::Budget;
-use sensemill_disk::Workspace;
+use sensemill_disk::{Workspace, input};
 use sensemill_vocabulary::Filters;
 
 use crate::{output, signals};
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
-  sensemill index 2026AB/META --out umls.smv
-  sensemill index 2026AB/META --source MSH,NCI --out open.smv
+  sensemill index desc2026.gz supp2026.gz --out mesh.smv
+  sensemill index desc2026.gz hp.obo Homo_sapiens.gene_info.gz --never words.txt --out open.smv
+  sensemill index 2026AB/META --nlp-view --out umls.smv
   sensemill index concepts.csv --out concepts.smv")]
 pub struct Index {
-    /// A folder of UMLS RRF files, or a CSV or TSV table of concept, name, type and definition
-    #[arg(value_name = "FOLDER")]
-    input: PathBuf,
+    /// MeSH's XML, OBO, gene_info, a table from HGNC, CTD or MedCAT, scispaCy's JSON Lines, a folder of UMLS RRF
+    /// files, your own table of concept and name, or a compiled vocabulary; plain, gzip or zstd
+    #[arg(value_name = "SOURCE", required = true)]
+    inputs: Vec<PathBuf>,
     /// The vocabulary to write
     #[arg(long, value_name = "V")]
     out: PathBuf,
-    /// The languages to keep, as UMLS's codes, or `all`
+    /// A file of names, one a line, that text must never match
+    #[arg(long, value_name = "FILE")]
+    never: Vec<PathBuf>,
+    /// UMLS: the languages to keep, as its codes, or `all`
     #[arg(long, alias = "languages", value_name = "LAT", value_delimiter = ',', default_value = "ENG")]
     language: Vec<String>,
-    /// The sources to keep [default: all]
+    /// UMLS: the sources to keep [default: all]
     #[arg(long, alias = "sources", value_name = "SAB", value_delimiter = ',')]
     source: Vec<String>,
-    /// Sources to leave out
+    /// UMLS: sources to leave out
     #[arg(long, value_name = "SAB", value_delimiter = ',')]
     exclude_source: Vec<String>,
-    /// Keep the rows that UMLS marks as obsolete or suppressible
+    /// UMLS: keep only the names in NLM's MetaMap NLP View
+    #[arg(long)]
+    nlp_view: bool,
+    /// UMLS: keep the rows marked as obsolete or suppressible
     #[arg(long)]
     include_suppressed: bool,
     /// The most memory to use [default: 2GiB, or half of what the machine or container allows]
@@ -55,12 +63,14 @@ impl Index {
             sources: self.source,
             excluded_sources: self.exclude_source,
             suppressed: self.include_suppressed,
+            nlp_view: self.nlp_view,
+            never: read_names(&self.never)?,
         };
         let budget = Budget::new(self.memory, self.threads, 0)?;
         // The sort needs about as much room as the result, which /tmp may lack.
         let folder = self.out.parent().filter(|folder| *folder != "").unwrap_or(Path::new("."));
         let space = Workspace::new(folder, budget.shared());
-        let index = || sensemill_vocabulary::index(&self.input, &self.out, &filters, &space);
+        let index = || sensemill_vocabulary::index(&self.inputs, &self.out, &filters, &space);
         let summary = budget.pool()?.install(index)?;
         let [concepts, names, definitions, relations] =
             [summary.concepts, summary.names, summary.definitions, summary.relations].map(HumanCount);
@@ -70,4 +80,19 @@ impl Index {
         ));
         if self.json { output::json(&summary) } else { Ok(()) }
     }
+}
+
+/// The lines of the files, but for blank ones and comments.
+fn read_names(files: &[PathBuf]) -> anyhow::Result<Vec<String>> {
+    let mut names = Vec::new();
+    for file in files {
+        input::for_each_line(file, |_, line| {
+            let name = line.trim();
+            if !name.is_empty() && !name.starts_with('#') {
+                names.push(name.into());
+            }
+            Ok(())
+        })?;
+    }
+    Ok(names)
 }

@@ -1,16 +1,15 @@
 //! From names to the table of entries.
 
-use std::ops::Range;
-
-use sensemill_core::{Result, WordKind, stable_hash, words};
+use hashbrown::HashMap;
+use sensemill_core::{Result, WordKind, stable_hash};
 use sensemill_disk::bytes::put_bytes;
 use sensemill_disk::{BlockFile, Run, Runs, Sorter, TableIndex, TableWriter, Workspace};
 
-use super::facts::for_each_group;
-use crate::Entry;
-use crate::entry::put_reading;
+use crate::concept::NameKind;
+use crate::entry::{Entry, Reading, put_reading};
+use crate::facts::for_each_group;
 use crate::pairs::PairWriter;
-use crate::spelling::{self, Ending, Speller};
+use crate::spelling::{self, Speller};
 
 /// The start of a concept's record: up to its CUI, and up to its types.
 #[derive(Clone, Copy)]
@@ -19,7 +18,7 @@ pub(super) struct Head<'a> {
     pub(super) whole: &'a [u8],
 }
 
-/// Sorts names and their starts by key. A record is a key, the name's length in words, and for a whole
+/// Sorts names and their starts by key. A record is a key, the name's length in pieces, and for a whole
 /// name its reading.
 pub(super) struct NameWriter<'a> {
     sorter: Sorter<'a>,
@@ -27,9 +26,7 @@ pub(super) struct NameWriter<'a> {
     /// The hash and length of the start last written in each slot. Without it, a start as common as
     /// "the" would fill memory when its records meet.
     recent_starts: Vec<(u64, u8)>,
-    words: Vec<Range<usize>>,
     key: String,
-    case: String,
     record: Vec<u8>,
 }
 
@@ -39,20 +36,18 @@ impl<'a> NameWriter<'a> {
             sorter: Sorter::new(space, space.memory_a_thread() / 3)?,
             speller: Speller::default(),
             recent_starts: vec![(0, 0); 1 << 14],
-            words: Vec::new(),
             key: String::new(),
-            case: String::new(),
             record: Vec::new(),
         })
     }
 
     /// Adds a name as text would have it: "Diet, Atkins, NOS" is also "Atkins Diet".
-    pub(super) fn push(&mut self, head: Head<'_>, name: &str) -> Result<()> {
-        let name = without_marks(name);
-        self.push_as_written(head, name)?;
+    pub(super) fn push(&mut self, head: Head<'_>, name: &str, kind: NameKind) -> Result<()> {
+        let name = spelling::without_invisible(without_marks(name));
+        self.push_as_written(head, &name, kind)?;
         match name.split_once(", ") {
             Some((noun, modifier)) if !modifier.contains([',', '(']) && !self.has_stop_word(modifier) => {
-                self.push_as_written(head, &[modifier, noun].join(" "))
+                self.push_as_written(head, &[modifier, noun].join(" "), kind)
             }
             _ => Ok(()),
         }
@@ -67,53 +62,37 @@ impl<'a> NameWriter<'a> {
             .any(|word| word.len() > 1 && self.speller.push_key(word, &mut self.key).0 == WordKind::Stop)
     }
 
-    fn push_as_written(&mut self, head: Head<'_>, name: &str) -> Result<()> {
-        self.words.clear();
-        self.words.extend(words(name));
-        let count = self.words.len();
-        if count == 0 || count > Entry::MAX_WORDS {
-            return Ok(());
-        }
-        let (mut ending, has_case) = (Ending::default(), !spelling::is_in_capitals(name));
+    fn push_as_written(&mut self, head: Head<'_>, name: &str, kind: NameKind) -> Result<()> {
         self.key.clear();
-        self.case.clear();
-        for index in 0..count {
-            let place = self.words[index].clone();
-            if index > 0 {
-                if index <= Entry::PREFIX_WORDS {
-                    self.push_start(count as u8)?;
-                }
-                self.key.push(spelling::separator(&name[self.words[index - 1].end..place.start]));
-                self.case.push(' ');
-            }
-            let word = &name[place];
-            ending = self.speller.push_key(word, &mut self.key).1;
-            if has_case && spelling::keeps_case(word, index, count) {
-                self.case.push_str(spelling::singular_short_form(word));
-            }
-        }
-        self.start_record(count as u8);
-        let head = if count <= Entry::PREFIX_WORDS { head.whole } else { head.cui };
-        put_reading(&mut self.record, ending, self.case.trim_end(), head);
-        self.sorter.push(stable_hash(self.key.as_bytes()), &self.record)
-    }
-
-    fn push_start(&mut self, length: u8) -> Result<()> {
-        let hash = stable_hash(self.key.as_bytes());
-        let slot = hash as usize % self.recent_starts.len();
-        if self.recent_starts[slot].0 == hash && self.recent_starts[slot].1 >= length {
+        let ending = self.speller.push_name_key(name, &mut self.key);
+        let key = self.key.as_bytes();
+        let separators = || (0..key.len()).filter(|&at| b" ,".contains(&key[at]));
+        let pieces = separators().count() + 1;
+        if key.is_empty() || pieces > Entry::MAX_PIECES {
             return Ok(());
         }
-        self.recent_starts[slot] = (hash, length);
-        self.start_record(length);
-        self.sorter.push(hash, &self.record)
+        let length = pieces as u8;
+        for start in separators().take(Entry::PREFIX_PIECES).map(|end| &key[..end]) {
+            let hash = stable_hash(start);
+            let slot = hash as usize % self.recent_starts.len();
+            if self.recent_starts[slot].0 != hash || self.recent_starts[slot].1 < length {
+                self.recent_starts[slot] = (hash, length);
+                start_record(&mut self.record, start, length);
+                self.sorter.push(hash, &self.record)?;
+            }
+        }
+        start_record(&mut self.record, key, length);
+        let head = if pieces <= Entry::PREFIX_PIECES { head.whole } else { head.cui };
+        let written = if spelling::is_ordinary(name) { "" } else { name };
+        put_reading(&mut self.record, ending, kind, written, head);
+        self.sorter.push(stable_hash(key), &self.record)
     }
+}
 
-    fn start_record(&mut self, length: u8) {
-        self.record.clear();
-        put_bytes(&mut self.record, self.key.as_bytes());
-        self.record.push(length);
-    }
+fn start_record(record: &mut Vec<u8>, key: &[u8], length: u8) {
+    record.clear();
+    put_bytes(record, key);
+    record.push(length);
 }
 
 /// A name less "NOS" (not otherwise specified), and less the "<1>" by which old releases tell senses apart.
@@ -124,16 +103,57 @@ fn without_marks(name: &str) -> &str {
     name.strip_suffix(", NOS").unwrap_or(name)
 }
 
+/// How the user wrote the names under one key that must never match.
+#[derive(Clone, Copy, Default)]
+struct Banned {
+    as_short_form: bool,
+    as_word: bool,
+}
+
+impl Banned {
+    fn by_key(never: &[String]) -> HashMap<Vec<u8>, Self> {
+        let speller = Speller::default();
+        let mut all = HashMap::<_, Self>::new();
+        for name in never {
+            let mut key = String::new();
+            speller.push_name_key(without_marks(name), &mut key);
+            let banned = all.entry(key.into_bytes()).or_default();
+            match spelling::is_short_form(name) {
+                true => banned.as_short_form = true,
+                false => banned.as_word = true,
+            }
+        }
+        all
+    }
+
+    /// "cat" spares "CAT" and the reverse, unless the other is all that there is to ban.
+    fn remove_from(self, record: &mut Vec<u8>) {
+        let mut kept = vec![record[0]];
+        let readings = || Entry::read(record).into_iter().flat_map(|entry| entry.readings());
+        let is_banned =
+            |one: &Reading<'_>| if one.is_short_form() { self.as_short_form } else { self.as_word };
+        if readings().any(|reading| is_banned(&reading)) {
+            for Reading { ending, kind, written, head, .. } in readings().filter(|one| !is_banned(one)) {
+                put_reading(&mut kept, ending, kind, written, head);
+            }
+        }
+        *record = kept;
+    }
+}
+
 /// Writes the table.
 pub(super) fn write(
     names: Runs,
+    never: &[String],
     pairs: &PairWriter,
     space: &Workspace,
     out: &BlockFile,
 ) -> Result<TableIndex> {
+    let banned = Banned::by_key(never);
     let scratch = space.temporary()?;
     let ranges = names.open(space)?.map_ranges(TableIndex::RANGE_ALIGNMENT, |merge| {
-        let (mut table, mut record) = (TableWriter::new(&scratch), Vec::new());
+        let mut table = TableWriter::new(&scratch);
+        let mut record = Vec::new();
         for_each_group(merge, |key, names| {
             record.clear();
             record.push(0);
@@ -143,6 +163,9 @@ pub(super) fn write(
                 if reading != std::mem::replace(&mut previous, reading) {
                     record.extend_from_slice(reading);
                 }
+            }
+            if let Some(banned) = banned.get(key) {
+                banned.remove_from(&mut record);
             }
             pairs.add(key);
             table.push(key, &record)

@@ -1,64 +1,81 @@
-//! Compiling in two external sorts: facts by concept, then names by key.
+//! Compiling by external sorts: facts by concept, then names by key.
 
 mod concepts;
 mod entries;
-mod facts;
-mod rrf;
-mod table;
+mod join;
+mod links;
+mod other_ids;
 
 use std::path::Path;
 
-use sensemill_core::{Error, Normaliser, Result};
-use sensemill_disk::{BlockFile, Runs, Workspace};
+use sensemill_core::{Error, Normaliser, Result, hex};
+use sensemill_disk::{BlockFile, FileWriter, Runs, Workspace};
+use xxhash_rust::xxh3::xxh3_128;
 
-use crate::Root;
+use crate::file::{KIND, Root, Summary, Tables};
+use crate::filters::Filters;
 use crate::pairs::PairWriter;
-
-/// Which rows of the RRF files to keep.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Filters {
-    /// UMLS's codes, such as `ENG`. Preferred names come from the first that a concept has. None means all.
-    pub languages: Vec<String>,
-    /// The sources (SAB) to keep. None means all.
-    pub sources: Vec<String>,
-    /// Sources to leave out.
-    pub excluded_sources: Vec<String>,
-    /// Whether to keep the rows that UMLS marks as obsolete or suppressible.
-    pub suppressed: bool,
-}
-
-impl Default for Filters {
-    fn default() -> Self {
-        Self { languages: vec!["ENG".into()], sources: vec![], excluded_sources: vec![], suppressed: false }
-    }
-}
-
-/// The bytes of one row of an RRF file or a table.
-const MAX_ROW: u64 = 1 << 20;
+use crate::sources;
 
 /// Buffers, and sorters that are not too small to be of use.
 const MEMORY_A_THREAD: usize = 8 << 20;
 
-pub(crate) fn compile(source: &Path, filters: &Filters, space: &Workspace, out: &BlockFile) -> Result<Root> {
+/// Compiles sources of any kind into the one file `out`, which appears whole or not at all.
+pub fn index(
+    sources: &[impl AsRef<Path>],
+    out: &Path,
+    filters: &Filters,
+    space: &Workspace,
+) -> Result<Summary> {
+    let sources: Vec<_> = sources.iter().map(AsRef::as_ref).collect();
+    KIND.check_output(out, &sources)?;
+    let writer = FileWriter::create(out, KIND)?;
+    let root = compile(&sources, filters, space, writer.blocks())?;
+    writer.finish(&root)?.commit()?;
+    Ok(root.tables.summary)
+}
+
+pub(crate) fn compile(
+    paths: &[&Path],
+    filters: &Filters,
+    space: &Workspace,
+    out: &BlockFile,
+) -> Result<Root> {
     if space.memory_a_thread() < MEMORY_A_THREAD {
         let needed = (MEMORY_A_THREAD * rayon::current_num_threads()) >> 20;
         return Err(Error::refused(format!("compiling a vocabulary needs --memory of at least {needed}MiB")));
     }
-    let facts = match source.is_dir() {
-        true => rrf::read(source, filters, space)?,
-        false if *filters == Filters::default() => table::read(source, space)?,
-        false => {
-            return Err(Error::input(
-                source,
-                "a table has no languages, sources or suppressed rows to filter",
-            ));
-        }
-    };
-    let (concepts, names, summary) = concepts::write(facts, space, out)?;
-    if summary.concepts == 0 {
-        return Err(Error::input(source, "it holds no name of a concept"));
+    let read = sources::read_all(paths, filters, space)?;
+    let mut runs = read.runs;
+    let mut renames = join::Renames::default();
+    if paths.len() > 1 {
+        let facts = Runs(runs.clone()).open(space)?;
+        renames = join::decide(links::find(&facts, space)?);
+        runs.extend(renames.move_facts(&facts, space)?);
     }
+    let concepts = concepts::write(Runs(runs), &renames, space, out)?;
+    let totals = concepts.totals;
+    if totals.concepts == 0 {
+        return Err(Error::refused("the sources hold no name of a concept"));
+    }
+
+    let mut never: Vec<_> = filters.never.iter().cloned().chain(read.never).collect();
+    never.sort_unstable();
+    never.dedup();
+    let hash = never.iter().fold(totals.hash, |sum, name| sum.wrapping_add(xxh3_128(name.as_bytes())));
+    let summary = Summary {
+        hash: hex(&hash.to_be_bytes()),
+        concepts: totals.concepts,
+        names: totals.names,
+        definitions: totals.definitions,
+        relations: totals.relations,
+        sources: read.publishers.into_iter().collect(),
+    };
+    let other_ids = other_ids::write(Runs(concepts.other_ids), space, out)?;
     let pairs = PairWriter::new(summary.names);
-    let entries = entries::write(Runs(names), &pairs, space, out)?;
-    Ok(Root { normaliser: Normaliser::VERSION, summary, concepts, entries, pairs: out.add(&pairs.finish())? })
+    let entries = entries::write(Runs(concepts.names), &never, &pairs, space, out)?;
+    let pairs = out.add(&pairs.finish())?;
+    let tables =
+        Tables { normaliser: Normaliser::VERSION, summary, concepts: concepts.table, entries, pairs };
+    Ok(Root { tables, other_ids, never, details_hash: hex(&totals.details_hash.to_be_bytes()) })
 }

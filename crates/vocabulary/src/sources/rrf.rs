@@ -1,23 +1,32 @@
 //! Reading UMLS's Rich Release Format.
 
 use std::collections::BTreeSet;
-use std::io::{self, BufRead, BufReader, Read};
+use std::io::{self, BufReader, Read};
 use std::path::{Path, PathBuf};
 
-use sensemill_core::{Error, IoContext, Result, SemanticType};
+use sensemill_core::{Error, IoContext, Result};
 use sensemill_disk::bytes::text;
-use sensemill_disk::{Workspace, input, interrupt};
+use sensemill_disk::{Run, Workspace, input};
 
-use super::facts::{Fact, FactWriter, Facts, List};
-use super::{Filters, MAX_ROW};
-use crate::Relation;
+use super::rows::{for_each_line, type_name};
+use crate::concept::{MESH, NameKind, Relation};
+use crate::facts::{Fact, FactWriter, Link, List};
+use crate::filters::Filters;
+
+/// The bit of the content view flag (CVF).
+const METAMAP_NLP_VIEW: u64 = 256;
+
+/// Runs of facts, and the sources (SAB) that gave them.
+type Facts = (Vec<Run>, BTreeSet<String>);
 
 pub(super) fn read(folder: &Path, filters: &Filters, space: &Workspace) -> Result<Facts> {
     // A release keeps its files in META.
-    let folder = &Some(folder.join("META")).filter(|meta| meta.is_dir()).unwrap_or_else(|| folder.into());
-    let [names, types, definitions, relations] =
-        ["MRCONSO", "MRSTY", "MRDEF", "MRREL"].map(|name| find(folder, name));
-    let (names, types, definitions, relations) = (names?, types?, definitions?, relations?);
+    let meta = folder.join("META");
+    let folder = if meta.is_dir() { &meta } else { folder };
+    let names = find(folder, "MRCONSO")?;
+    let types = find(folder, "MRSTY")?;
+    let definitions = find(folder, "MRDEF")?;
+    let relations = find(folder, "MRREL")?;
     for (parts, name) in [(&names, "MRCONSO.RRF"), (&types, "MRSTY.RRF")] {
         if parts.is_empty() {
             return Err(Error::input(folder, format_args!("the folder has no {name}, plain or compressed")));
@@ -39,10 +48,11 @@ pub(super) fn read(folder: &Path, filters: &Filters, space: &Workspace) -> Resul
             reader.finish()
         },
     );
-    let (mut facts, mut more) = (about_names?, about_relations?);
-    facts.runs.append(&mut more.runs);
-    facts.sources.append(&mut more.sources);
-    Ok(facts)
+    let (mut runs, mut sources) = about_names?;
+    let (more_runs, more_sources) = about_relations?;
+    runs.extend(more_runs);
+    sources.extend(more_sources);
+    Ok((runs, sources))
 }
 
 /// The file of this name, or else its parts in order: NLM cuts large files into `.aa.gz`, `.ab.gz` and so on.
@@ -79,34 +89,28 @@ fn for_each_row<const N: usize>(
     for part in parts {
         joined = Box::new(joined.chain(input::decode(input::open_raw(part)?).cannot("read", part)?));
     }
-    let (mut reader, mut line) = (BufReader::with_capacity(64 << 10, joined), Vec::new());
-    for number in 1.. {
+    for_each_line(path, &mut BufReader::with_capacity(64 << 10, joined), |number, row| {
         let fault = |cause: &str| Error::at_line(path, number, cause);
-        interrupt::check()?;
-        line.clear();
-        match reader.by_ref().take(MAX_ROW).read_until(b'\n', &mut line).cannot("read", path)? as u64 {
-            0 => break,
-            MAX_ROW => return Err(fault("the row is longer than 1 MiB")),
-            _ => {}
-        }
-        let row = text(line.trim_ascii());
-        let (row, mut fields, mut count, mut start) = (row.as_bytes(), [&[][..]; N], 0, 0);
+        let row = row.as_bytes();
+        let mut fields = [&[][..]; N];
+        let mut count = 0;
+        let mut start = 0;
         for end in memchr::memchr_iter(b'|', row).chain((!row.ends_with(b"|")).then_some(row.len())) {
             if let Some(field) = fields.get_mut(count) {
                 *field = &row[start..end];
             }
-            (count, start) = (count + 1, end + 1);
+            count += 1;
+            start = end + 1;
         }
         // Tools that drop the final bar make the last field, which is mostly empty, look absent.
         if (N - 1..=N).contains(&count) && !fields[0].is_empty() {
-            each(fields, &fault)?;
-        } else if !row.is_empty() {
-            return Err(fault(&format!(
-                "expected a CUI and {N} fields in all, each ended by |, and found {count}"
-            )));
+            each(fields, &fault)
+        } else if row.is_empty() {
+            Ok(())
+        } else {
+            Err(fault(&format!("expected a CUI and {N} fields in all, each ended by |, and found {count}")))
         }
-    }
-    Ok(())
+    })
 }
 
 /// The distinct values of a column that has few.
@@ -141,6 +145,10 @@ fn position(labels: &[String], label: &[u8]) -> Option<usize> {
     labels.iter().position(|held| held.as_bytes().eq_ignore_ascii_case(label))
 }
 
+fn is_suppressed(suppress: &[u8]) -> bool {
+    matches!(suppress, b"O" | b"E" | b"Y")
+}
+
 struct Reader<'a> {
     filters: &'a Filters,
     out: FactWriter<'a>,
@@ -151,7 +159,7 @@ impl Reader<'_> {
     /// Whether a row passes the filters, and if so notes its source.
     fn keeps(&mut self, source: &[u8], suppress: &[u8]) -> bool {
         let Filters { sources, excluded_sources, suppressed, .. } = self.filters;
-        let is_kept = (*suppressed || !matches!(suppress, b"O" | b"E" | b"Y"))
+        let is_kept = (*suppressed || !is_suppressed(suppress))
             && (sources.is_empty() || position(sources, source).is_some())
             && position(excluded_sources, source).is_none();
         if is_kept && !source.is_empty() {
@@ -162,26 +170,57 @@ impl Reader<'_> {
 
     /// Gives the sources that have no name in a wanted language.
     fn names(&mut self, parts: &[PathBuf]) -> Result<Labels> {
-        let Filters { languages: wanted, sources: kept, excluded_sources, .. } = self.filters;
-        let [mut languages, mut sources, mut native] = [(); 3].map(|()| Labels::default());
+        let Filters { languages: wanted, sources: kept, excluded_sources, nlp_view, .. } = self.filters;
+        let mut languages = Labels::default();
+        let mut sources = Labels::default();
+        let mut native = Labels::default();
         for_each_row::<18>(parts, |row, _| {
-            let [cui, language, status, _, form, _, is_preferred, .., source, _, _, name, _, suppress, _] =
-                row;
+            let [cui, language, status, _, form, _, is_preferred, ..] = row;
+            let [.., source, term_type, code, name, _, suppress, views] = row;
             languages.add(language);
             sources.add(source);
+            self.codes(cui, source, term_type, code)?;
             let any = wanted.is_empty().then_some(usize::from(language != b"ENG"));
             let Some(language) = position(wanted, language).or(any) else { return Ok(()) };
             native.add(source);
-            if name.is_empty() || !self.keeps(source, suppress) {
+            let is_in_view = || text(views).parse::<u64>().is_ok_and(|views| views & METAMAP_NLP_VIEW != 0);
+            if name.is_empty() || *nlp_view && !is_in_view() || !self.keeps(source, suppress) {
                 return Ok(());
             }
             let flaws = [status != b"P", form != b"PF", is_preferred != b"Y"];
             let rank = flaws.into_iter().fold(language as u64, |rank, flaw| rank << 1 | u64::from(flaw));
-            self.out.push(cui, Fact { list: List::Names, item: name, rank })
+            let kind = match (source, term_type) {
+                _ if is_suppressed(suppress) => NameKind::Loose,
+                (b"HGNC", b"ACR") => NameKind::Symbol,
+                (_, b"MH" | b"NM" | b"PN") => NameKind::Preferred,
+                _ => NameKind::Exact,
+            };
+            self.out.push(cui, Fact::name(name, kind, rank))
         })?;
         languages.require(wanted, "language", &parts[0])?;
         sources.require(kept.iter().chain(excluded_sources), "source", &parts[0])?;
+        if !self.out.has_names() {
+            let cause = match nlp_view {
+                true => "no name is in the MetaMap NLP View: MetamorphoSys must fill the CVF column",
+                false => "it holds no name of a concept",
+            };
+            return Err(Error::input(&parts[0], cause));
+        }
         Ok(Labels(&sources.0 - &native.0))
+    }
+
+    /// Ties a concept to the id that its source gave it. A source that is filtered out gives its ids all the
+    /// same, since citations are indexed with them.
+    fn codes(&mut self, cui: &[u8], source: &[u8], term_type: &[u8], code: &[u8]) -> Result<()> {
+        let (prefix, link) = match (source, term_type) {
+            _ if code.is_empty() || code == b"NOCODE" => return Ok(()),
+            (b"MSH", b"MH" | b"NM") => (MESH, Link::Same),
+            // An entry term may be a concept of its own, narrower than its heading.
+            (b"MSH", _) => (MESH, Link::Loose),
+            (b"HGNC" | b"HPO" | b"GO", b"PT") => ("", Link::Same),
+            _ => return Ok(()),
+        };
+        self.out.push(cui, Fact::link(&[prefix.as_bytes(), code].concat(), link))
     }
 
     fn types(&mut self, parts: &[PathBuf]) -> Result<()> {
@@ -192,9 +231,7 @@ impl Reader<'_> {
                 return Err(fault("the row has no semantic type"));
             }
             if !known.contains_key(tui) {
-                let semantic_type =
-                    SemanticType::new(&text(tui)).map_err(|cause| fault(&cause.to_string()))?;
-                known.insert(tui.into(), semantic_type.abbreviation());
+                known.insert(tui.into(), type_name(&text(tui)).map_err(|cause| fault(&cause))?);
             }
             self.out.push(cui, Fact::new(List::Types, known[tui].as_bytes()))
         })
@@ -211,19 +248,14 @@ impl Reader<'_> {
     }
 
     fn relations(&mut self, parts: &[PathBuf]) -> Result<()> {
-        let mut item = Vec::new();
         for_each_row::<16>(parts, |[cui, _, _, rel, other, .., source, _, _, _, suppress, _], _| {
             let kind = Relation::from_rel(rel).filter(|_| cui != other && self.keeps(source, suppress));
-            let Some(kind) = kind else { return Ok(()) };
-            item.clear();
-            item.push(kind as u8);
-            item.extend_from_slice(other);
-            self.out.push(cui, Fact::new(List::Relations, &item))
+            kind.map_or(Ok(()), |kind| self.out.relation(cui, kind, other))
         })
     }
 
     fn finish(self) -> Result<Facts> {
         let sources = self.sources.0.iter().map(|source| text(source).into()).collect();
-        Ok(Facts { runs: self.out.finish()?, sources })
+        Ok((self.out.finish()?, sources))
     }
 }
