@@ -67,6 +67,8 @@ pub struct Span {
     pub is_unambiguous: bool,
     /// The reader's own number for it, such as its place among the mentions that the input gave.
     pub mention: Option<u32>,
+    /// Whether the mapper found it to be a short form that its document defines.
+    pub is_defined_short_form: bool,
 }
 
 impl Span {
@@ -235,6 +237,7 @@ impl Document {
             candidates: self.candidates.open_list(),
             is_unambiguous,
             mention: None,
+            is_defined_short_form: false,
         });
         self.spans.last_mut().expect("a span was just pushed")
     }

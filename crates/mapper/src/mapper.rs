@@ -17,6 +17,7 @@ use crate::token::{self, Phrase, Token};
 struct Found {
     start: usize,
     found: Match,
+    is_defined: bool,
 }
 
 /// Fills documents from their text. Give each thread its own, and keep it: it remembers the words it met.
@@ -108,8 +109,9 @@ impl Mapper {
                 self.push_mention(document, words.clone(), *index, &mentions[*index])?;
                 given = &given[1..];
             }
-            for Found { start, found } in self.found.drain(..) {
-                document.push_span(start as u32..(start + found.words) as u32, found.senses.len() == 1);
+            for Found { start, found, is_defined } in self.found.drain(..) {
+                let words = start as u32..(start + found.words) as u32;
+                document.push_span(words, found.senses.len() == 1).is_defined_short_form = is_defined;
                 self.dictionary.store.push_to(found.senses, document);
             }
             document.end_sentence();
@@ -148,12 +150,14 @@ impl Mapper {
         if let Some(first) = mention.candidates.first() {
             let span = document.push_span(numbers, mention.candidates.iter().all(|other| other == first));
             span.mention = Some(index as u32);
+            span.is_defined_short_form = defined.is_some();
             return mention.push_senses(self.dictionary.vocabulary.as_ref(), document);
         }
         let senses = defined.map_or_else(|| self.dictionary.whole(phrase), Ok)?;
         if !senses.is_empty() {
             let span = document.push_span(numbers, senses.len() == 1);
             span.mention = Some(index as u32);
+            span.is_defined_short_form = defined.is_some();
             self.dictionary.store.push_to(senses, document);
         }
         Ok(())
@@ -172,14 +176,14 @@ impl Mapper {
                 if found.words > 1 && is_article(rest, start == sentence.start) {
                     found = Match { words: 1, ..Match::default() };
                 } else if !found.senses.is_empty() {
-                    self.found.push(Found { start, found });
+                    self.found.push(Found { start, found, is_defined: defined.is_some() });
                 }
                 start += found.words;
                 rest.tokens = &rest.tokens[found.words..];
             }
             start += 1;
         }
-        for Found { start, found } in &self.found {
+        for Found { start, found, .. } in &self.found {
             widen(&self.text, &mut self.tokens[*start..start + found.words], found.takes_signs);
         }
         Ok(())
