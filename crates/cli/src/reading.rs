@@ -1,11 +1,11 @@
 //! The flags of every command that reads documents without building.
 
 use std::num::NonZeroUsize;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use sensemill_build::Budget;
-use sensemill_core::{Error, Result};
-use sensemill_parse::{ReadOptions, Rejects, shards_in};
+use sensemill_core::Result;
+use sensemill_parse::{ReadOptions, shards_in};
 use sensemill_vocabulary::Vocabulary;
 
 /// How to read inputs.
@@ -33,10 +33,4 @@ impl Reading {
 /// The files that the inputs stand for, in order.
 pub fn files(inputs: &[PathBuf]) -> Result<Vec<PathBuf>> {
     Ok(inputs.iter().map(|input| shards_in(input)).collect::<Result<Vec<_>>>()?.concat())
-}
-
-/// Lists an input's damaged citations, and fails if it has nothing else.
-pub fn report_rejects(path: &Path, rejects: &Rejects, kept: u64) -> Result<()> {
-    rejects.messages(path).for_each(crate::output::message);
-    if kept == 0 && rejects.count > 0 { Err(Error::input(path, "every citation is damaged")) } else { Ok(()) }
 }

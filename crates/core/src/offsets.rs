@@ -15,6 +15,11 @@ impl<'a> Offsets<'a> {
         Self { text, origins, last: (0, origins.first().map_or(0, |origin| origin.1)) }
     }
 
+    /// Counts from the start of `text` itself.
+    pub fn within(text: &'a str) -> Self {
+        Self::new(text, &[])
+    }
+
     /// The offsets of a range of bytes that lies within one sentence.
     pub fn of(&mut self, place: std::ops::Range<usize>) -> std::ops::Range<u64> {
         let count = |from: usize, to: usize| self.text[from..to].chars().count() as u64;

@@ -110,9 +110,18 @@ pub fn open(path: &Path) -> Result<impl BufRead + use<>> {
 }
 
 /// Calls `each` with the number and text of every line, less its ending. Invalid UTF-8 becomes U+FFFD.
-pub fn for_each_line(path: &Path, mut each: impl FnMut(u64, &str) -> Result<()>) -> Result<()> {
+pub fn for_each_line(path: &Path, each: impl FnMut(u64, &str) -> Result<()>) -> Result<()> {
+    for_each_line_in(path, open(path)?, each)
+}
+
+/// Like [`for_each_line`], for a file that is already [open].
+pub fn for_each_line_in(
+    path: &Path,
+    mut reader: impl BufRead,
+    mut each: impl FnMut(u64, &str) -> Result<()>,
+) -> Result<()> {
     const MAX_LINE: u64 = 16 << 20;
-    let (mut reader, mut line) = (open(path)?, Vec::new());
+    let mut line = Vec::new();
     for number in 1.. {
         crate::interrupt::check()?;
         line.clear();

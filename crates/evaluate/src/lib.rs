@@ -1,6 +1,6 @@
 //! Measuring methods on test sets.
 //!
-//! A [`GoldSet`] is read from any of five layouts. [`Documents`] gives its texts their features, an
+//! A [`GoldSet`] is read from any of seven layouts. [`Documents`] gives its texts their features, an
 //! [`Evaluation`] runs each [`Entrant`] on them, and [`Scores`] holds what came of it. [`Linking`]
 //! scores the way from raw text on an [`AnnotatedSet`].
 

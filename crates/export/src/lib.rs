@@ -1,5 +1,6 @@
 //! A model's counts and priors as open tables. Rows stream from the mapped model, so memory stays flat.
 
+mod format;
 mod parquet;
 mod table;
 mod tsv;
@@ -10,7 +11,7 @@ use sensemill_core::Result;
 use sensemill_disk::AtomicFile;
 use sensemill_model::{Model, exported_name};
 
-pub use table::Format;
+pub use format::Format;
 use table::{Cell, Column, Kind, Table};
 
 const COUNTS: &[Column] = &[("feature", Kind::Text), ("type", Kind::Text), ("count", Kind::Count)];
@@ -38,7 +39,8 @@ pub fn export(model: &Model, folder: &Path, format: Format) -> Result<()> {
 
 fn write_counts(model: &Model, counts: &mut dyn Table, features: &mut dyn Table) -> Result<()> {
     model.for_each_feature(|name, of_feature| {
-        let (name, mut total) = (exported_name(name), 0u64);
+        let name = exported_name(name);
+        let mut total = 0u64;
         for (semantic_type, count) in of_feature.iter() {
             total = total.saturating_add(count);
             counts.push(&[

@@ -18,7 +18,7 @@ use std::path::Path;
 
 use sensemill_analyze::{Analysis, Vagueness};
 use sensemill_core::{Error, IoContext, Result};
-use sensemill_disk::AtomicFile;
+use sensemill_disk::{AtomicFile, check_output};
 use sensemill_evaluate::{Evaluation, FirstPaper, GoldSet, Linking, Mistake, Published, Scores};
 use serde::Serialize;
 
@@ -108,8 +108,22 @@ impl Report {
         self.tested.iter().flat_map(remarks::warnings).collect()
     }
 
+    /// Refuses a folder in which `report.html` or `report.json` is an input, or another program's.
+    pub fn check_folder(folder: &Path, inputs: &[impl AsRef<Path>]) -> Result<()> {
+        let has = |head: &[u8], part: &str| head.windows(part.len()).any(|window| window == part.as_bytes());
+        let is_json =
+            |head: &[u8]| ["\"method\"", "\"gold\"", "\"vagueness\""].iter().any(|key| has(head, key));
+        check_output(
+            &folder.join("report.html"),
+            "a report",
+            |head| has(head, "<title>sensemill on "),
+            inputs,
+        )?;
+        check_output(&folder.join("report.json"), "a report", is_json, inputs)
+    }
+
     /// Writes `report.html`, `report.json` and a CSV file for each table. All are drafted before any appears.
-    pub fn write(&self, folder: &Path) -> Result<()> {
+    pub fn write(&self, folder: &Path, inputs: &[impl AsRef<Path>]) -> Result<()> {
         let draft = |name: String, bytes: &[u8]| {
             let path = folder.join(name);
             let mut file = AtomicFile::create(&path)?;
@@ -117,6 +131,12 @@ impl Report {
         };
         let mut tables = self.tables();
         tables.extend(self.tested.iter().map(evaluation::instances));
+        for table in &tables {
+            // The columns that follow the first two differ with the flags.
+            let start = table.columns[..2].join(",");
+            let path = folder.join(format!("{}.csv", table.id));
+            check_output(&path, "a table of a report", |head| head.starts_with(start.as_bytes()), inputs)?;
+        }
         let mut files = vec![
             AtomicFile::with_json(&folder.join("report.json"), &self.json())?,
             draft("report.html".into(), page::page(self, &tables).into_string().as_bytes())?,

@@ -3,6 +3,7 @@
 use std::fmt;
 
 use maud::{Markup, html};
+use sensemill_disk::delimited::escape_formula;
 
 /// One value.
 #[derive(Clone, Debug, PartialEq)]
@@ -28,11 +29,9 @@ impl Cell {
         }
     }
 
-    /// A spreadsheet would run text that starts like a formula.
     fn csv(&self) -> String {
         match self {
-            Self::Text(text) if text.starts_with(['=', '+', '-', '@', '\t', '\r']) => format!("'{text}"),
-            Self::Text(text) => text.clone(),
+            Self::Text(text) => escape_formula(text).into(),
             other => other.number().map(|number| number.to_string()).unwrap_or_default(),
         }
     }

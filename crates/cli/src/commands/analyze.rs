@@ -7,7 +7,7 @@ use sensemill_core::Result;
 use sensemill_report::Report;
 use sensemill_vocabulary::Vocabulary;
 
-use super::evaluate::{Bench, Reporting, title};
+use super::evaluate::{Methods, Reporting, title};
 use crate::output;
 
 #[derive(clap::Args)]
@@ -19,7 +19,7 @@ pub struct Analyze {
     #[arg(long, value_name = "PATH", required_unless_present = "vocabulary")]
     gold: Option<PathBuf>,
     #[command(flatten)]
-    bench: Bench,
+    methods: Methods,
     #[command(flatten)]
     reporting: Reporting,
 }
@@ -27,24 +27,28 @@ pub struct Analyze {
 impl Analyze {
     pub fn run(self) -> anyhow::Result<()> {
         crate::signals::stop_cleanly()?;
-        let report =
-            self.bench.reading.pool()?.install(|| match (&self.gold, &self.bench.reading.vocabulary) {
+        let mut inputs = self.methods.inputs();
+        inputs.extend(&self.gold);
+        self.reporting.check(&inputs)?;
+        let report = self.methods.reading.pool()?.install(|| {
+            match (&self.gold, &self.methods.reading.vocabulary) {
                 (Some(gold), _) => self.of_test_set(gold),
                 (None, vocabulary) => {
                     of_vocabulary(vocabulary.as_deref().expect("clap requires one of the two"))
                 }
-            })?;
-        self.reporting.show(&report)
+            }
+        })?;
+        self.reporting.show(&report, &inputs)
     }
 
     fn of_test_set(&self, gold: &Path) -> Result<Report> {
-        let setup = self.bench.open(gold)?;
+        let setup = self.methods.open(gold)?;
         let vagueness = Vagueness::of_test_set(&setup.gold, setup.vocabulary.as_ref())?;
-        let entrants = self.bench.entrants(&setup.options)?;
+        let entrants = self.methods.entrants(&setup.options)?;
         if entrants.is_empty() {
             output::message("note: give --vectors, --wordnet or --model to study a method's accuracy too");
         }
-        let tested = self.bench.test(setup, &entrants, true, true)?;
+        let tested = self.methods.test(setup, &entrants, true, true)?;
         Ok(Report { title: title(gold), tested: Some(tested), vagueness: Some(vagueness), linking: None })
     }
 }

@@ -33,8 +33,12 @@ pub struct AnnotatedSet {
 impl AnnotatedSet {
     /// Reads the whole file, or one half of its documents.
     pub fn open(path: &Path, half: Option<Half>) -> Result<Self> {
+        Self::read(path, Source::open(path, &ReadOptions::default()), half)
+    }
+
+    pub(super) fn read(path: &Path, source: Result<Source<'_>>, half: Option<Half>) -> Result<Self> {
         let expected = "expected PubTator or BioC with annotations, in which every mention is marked";
-        let mut source = match Source::open(path, &ReadOptions::default()) {
+        let mut source = match source {
             Ok(source) if matches!(source.format(), Format::PubTator { .. } | Format::Bioc { .. }) => source,
             Err(error @ Error::Io { .. }) => return Err(error),
             _ => return Err(Error::input(path, expected)),

@@ -6,8 +6,10 @@ use sensemill_core::{Document, Result};
 use sensemill_mapper::{Candidate, Mapper, Mention};
 use sensemill_vocabulary::Vocabulary;
 
+use super::half::Half;
+use super::instance::{Instance, Text};
 use super::left_out::{Ledger, Place};
-use super::{Half, Instance, Text};
+use crate::ids::names_concept;
 
 const MOST_CANDIDATES: usize = 1000;
 
@@ -61,11 +63,20 @@ impl<'a> Collector<'a> {
         text: Text,
         labelled: impl IntoIterator<Item = Labelled>,
     ) -> Result<()> {
+        self.add_placed(text, labelled.into_iter().map(|labelled| (place, labelled)))
+    }
+
+    /// For a text whose labels stand on lines of their own.
+    pub fn add_placed<'p>(
+        &mut self,
+        text: Text,
+        labelled: impl IntoIterator<Item = (Place<'p>, Labelled)>,
+    ) -> Result<()> {
         if self.half.is_some_and(|half| half != Half::of(&text.id)) {
             return Ok(());
         }
         let before = self.instances.len();
-        for labelled in labelled {
+        for (place, labelled) in labelled {
             self.add_instance(place, &text.text, labelled)?;
         }
         if self.instances.len() > before {
@@ -110,18 +121,29 @@ impl<'a> Collector<'a> {
     }
 
     fn find<'c>(&mut self, answer: Answer, candidates: &'c [Candidate]) -> Result<Option<&'c Candidate>> {
-        let with_cui = |cui: &str| candidates.iter().find(|candidate| candidate.cui == cui);
+        let vocabulary = self.vocabulary;
+        let with_cui = |cui: &str| {
+            if let Some(same) = candidates.iter().find(|candidate| candidate.cui == cui) {
+                return Ok(Some(same));
+            }
+            for candidate in candidates {
+                if names_concept(cui, &candidate.cui, vocabulary)? {
+                    return Ok(Some(candidate));
+                }
+            }
+            Ok(None)
+        };
         Ok(match answer {
             Answer::NoneOfThese => None,
             Answer::Index(index) => candidates.get(index),
-            Answer::Concept(cui) => with_cui(&cui),
-            Answer::Annotation(right) => match self.vocabulary {
-                Some(vocabulary) if vocabulary.concept(&right.cui)?.is_none() => {
+            Answer::Concept(cui) => with_cui(&cui)?,
+            Answer::Annotation(right) => match (with_cui(&right.cui)?, vocabulary) {
+                (None, Some(vocabulary)) if vocabulary.concept(&right.cui)?.is_none() => {
                     let found = only_one_of_type(&right, candidates, vocabulary)?;
                     self.matched_by_type += usize::from(found.is_some());
                     found
                 }
-                _ => with_cui(&right.cui),
+                (found, _) => found,
             },
         })
     }
@@ -174,4 +196,9 @@ fn only_one_of_type<'c>(
         sharing.extend(shares.then_some(candidate));
     }
     Ok(sharing.pop().filter(|_| sharing.is_empty()))
+}
+
+/// `M3` is the third sense.
+pub(super) fn label_index(label: &str) -> Option<usize> {
+    label.trim().strip_prefix(['M', 'm'])?.parse::<usize>().ok()?.checked_sub(1)
 }

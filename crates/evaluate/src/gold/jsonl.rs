@@ -4,7 +4,9 @@ use sensemill_core::Result;
 use sensemill_parse::jsonl::Record;
 use serde::{Deserialize, Deserializer};
 
-use super::{Answer, Collector, Labelled, Place, Text};
+use super::collector::{Answer, Collector, Labelled};
+use super::instance::Text;
+use super::left_out::Place;
 
 /// What a line holds besides the input of `disambiguate`.
 #[derive(Deserialize)]

@@ -30,7 +30,7 @@ impl fmt::Display for LeftOut {
     }
 }
 
-/// A file, and a line from 1.
+/// A file, and a line from 1, or 0 for an unknown one.
 #[derive(Clone, Copy)]
 pub(super) struct Place<'a>(pub &'a Path, pub u64);
 
@@ -58,7 +58,8 @@ impl Ledger {
         let entry = self.0.entry(reason.clone()).or_insert_with(empty);
         entry.count += 1;
         if entry.places.len() < MOST_PLACES {
-            entry.places.push(format!("{}:{line}", path.display()));
+            let line = if line > 0 { format!(":{line}") } else { String::new() };
+            entry.places.push(format!("{}{line}", path.display()));
         }
     }
 }

@@ -5,30 +5,36 @@
 
 mod annotated;
 mod collector;
+mod files;
 mod half;
 mod instance;
 mod jsonl;
 mod left_out;
 mod msh;
 mod nlm;
+mod options;
 mod pubtator;
+mod table;
 mod trials;
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::io::{BufRead, Cursor, Read};
 use std::path::{Path, PathBuf};
 
-use sensemill_core::{Error, Pmid, Result};
-use sensemill_disk::input::for_each_line;
+use sensemill_core::{Error, IoContext, Pmid, Result};
+use sensemill_disk::input::{self, for_each_line_in};
+use sensemill_parse::{Format, ReadOptions, Source};
 use sensemill_vocabulary::Vocabulary;
-use walkdir::WalkDir;
 
 pub(crate) use annotated::types_of;
 pub use annotated::{Annotated, AnnotatedSet};
-use collector::{Answer, Collector, Labelled};
+use collector::Collector;
+use files::{files_under, named};
 pub use half::Half;
 pub use instance::{Instance, SenseKey, Text};
 pub use left_out::LeftOut;
 use left_out::Place;
+pub use options::GoldOptions;
 
 /// The layouts that test sets come in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
@@ -38,25 +44,16 @@ pub enum GoldFormat {
     JsonLines,
     /// Titles, abstracts and tab-separated annotations.
     Pubtator,
+    /// BioC, as XML or JSON.
+    Bioc,
+    /// The CSV of `disambiguate`, with senses filled in.
+    Csv,
     /// The MSH WSD folder.
     MshWsd,
     /// The NLM WSD folder.
     NlmWsd,
     /// The coverage paper's clinical trials.
     ClinicalTrials,
-}
-
-/// What reading a test set may need.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct GoldOptions<'a> {
-    /// Describes the candidates, and gives candidates to the mentions that have none.
-    pub vocabulary: Option<&'a Vocabulary>,
-    /// Keeps the NLM WSD terms that Fan and Friedman drop.
-    pub all_terms: bool,
-    /// Keeps the NLM WSD instances that are labelled `None`.
-    pub keep_none: bool,
-    /// Keeps only this half of the documents.
-    pub half: Option<Half>,
 }
 
 /// A test set with at least one instance.
@@ -94,8 +91,8 @@ impl GoldSet {
         } else if path.is_dir() && files.iter().any(|file| nlm::term_of(file).is_some()) {
             nlm::read(path, &files, options, &mut set).map(|()| GoldFormat::NlmWsd)?
         } else if path.is_dir() {
-            let (msh, trials) = (msh::LIST, trials::LIST);
-            let cause = format!("not a test set: it holds no {msh}, {trials} or <term>/<term>_set");
+            let cause =
+                format!("not a test set: it holds no {}, {} or <term>/<term>_set", msh::LIST, trials::LIST);
             return Err(Error::input(path, cause));
         } else {
             read_file(path, &mut set)?
@@ -114,8 +111,9 @@ impl GoldSet {
     /// The places of each term's instances, with the terms in alphabetical order.
     pub fn by_term(&self) -> BTreeMap<&str, Vec<usize>> {
         let mut terms = BTreeMap::<_, Vec<_>>::new();
-        (self.instances.iter().enumerate())
-            .for_each(|(at, instance)| terms.entry(&*instance.term).or_default().push(at));
+        for (at, instance) in self.instances.iter().enumerate() {
+            terms.entry(&*instance.term).or_default().push(at);
+        }
         terms
     }
 
@@ -130,11 +128,28 @@ impl GoldSet {
     }
 }
 
+/// In one pass, so that the file may be a pipe.
 fn read_file(path: &Path, set: &mut Collector) -> Result<GoldFormat> {
-    // One pass, so that the file may be a pipe.
-    let (mut format, mut records) = (None, pubtator::Records::default());
-    for_each_line(path, |number, line| {
-        let (place, line) = (Place(path, number), line.trim_start_matches('\u{FEFF}'));
+    let mut rest = input::open(path)?;
+    let mut head = Vec::new();
+    rest.by_ref().take(64 << 10).read_to_end(&mut head).cannot("read", path)?;
+    let content = Cursor::new(head.clone()).chain(rest);
+    if let Some(header) = table::header(&head) {
+        table::read(path, &header, content, set).map(|()| GoldFormat::Csv)
+    } else if let Ok(Format::Bioc { .. }) = Format::detect(&head, path) {
+        let annotated = AnnotatedSet::read(path, Source::new(path, content, &ReadOptions::default()), None)?;
+        pubtator::Records::of(annotated, set).finish(path, set).map(|()| GoldFormat::Bioc)
+    } else {
+        read_lines(path, content, set)
+    }
+}
+
+fn read_lines(path: &Path, content: impl BufRead, set: &mut Collector) -> Result<GoldFormat> {
+    let mut format = None;
+    let mut records = pubtator::Records::default();
+    for_each_line_in(path, content, |number, line| {
+        let place = Place(path, number);
+        let line = line.trim_start_matches('\u{FEFF}');
         if format.is_none() && line.trim_start().starts_with('{') {
             format = Some(GoldFormat::JsonLines);
         } else if format.is_none() && sensemill_parse::pubtator::starts_record(line.as_bytes()) {
@@ -149,35 +164,7 @@ fn read_file(path: &Path, set: &mut Collector) -> Result<GoldFormat> {
         Ok(())
     })?;
     records.finish(path, set)?;
-    let cause = "not a test set: expected gold JSON Lines, PubTator, or the folder of MSH WSD, NLM WSD or the \
-                 clinical trials";
+    let cause = "not a test set: expected gold JSON Lines, PubTator, BioC, the CSV of `disambiguate`, or the \
+                 folder of MSH WSD, NLM WSD or the clinical trials";
     format.ok_or_else(|| Error::input(path, cause))
-}
-
-fn files_under(folder: &Path) -> Result<Vec<PathBuf>> {
-    let mut files = Vec::new();
-    let entries = WalkDir::new(folder).follow_links(true).min_depth(1).max_depth(6).sort_by_file_name();
-    // Archives made on macOS hold a hidden twin of every file.
-    for entry in entries.into_iter().filter_entry(|entry| !name_of(entry.path()).starts_with('.')) {
-        let entry = entry.map_err(|error| Error::input(folder, error))?;
-        files.extend(entry.file_type().is_file().then(|| entry.into_path()));
-    }
-    Ok(files)
-}
-
-fn named<'a>(files: &'a [PathBuf], name: &str) -> Option<&'a Path> {
-    files.iter().map(PathBuf::as_path).find(|file| name_of(file).eq_ignore_ascii_case(name))
-}
-
-fn name_of(path: &Path) -> &str {
-    path.file_name().and_then(|name| name.to_str()).unwrap_or_default()
-}
-
-fn folder_of(file: &Path) -> &Path {
-    file.parent().filter(|folder| *folder != Path::new("")).unwrap_or(Path::new("."))
-}
-
-/// `M3` is the third sense.
-fn label_index(label: &str) -> Option<usize> {
-    label.trim().strip_prefix(['M', 'm'])?.parse::<usize>().ok()?.checked_sub(1)
 }

@@ -3,10 +3,13 @@
 use std::path::Path;
 
 use sensemill_core::Result;
+use sensemill_disk::folder_of;
 use sensemill_disk::input::for_each_line;
 use sensemill_mapper::{Candidate, Mention};
 
-use super::{Answer, Collector, Labelled, Place, Text, folder_of, label_index};
+use super::collector::{Answer, Collector, Labelled, label_index};
+use super::instance::Text;
+use super::left_out::Place;
 
 /// `term TAB CUI TAB CUI…`, where the n-th CUI is label `Mn`.
 pub(super) const LIST: &str = "benchmark_mesh.txt";
@@ -30,7 +33,8 @@ pub(super) fn read(list: &Path, set: &mut Collector) -> Result<()> {
 
 fn read_term(file: &Path, term: &str, candidates: &[Candidate], set: &mut Collector) -> Result<()> {
     for_each_line(file, |number, line| {
-        let (place, line) = (Place(file, number), line.trim());
+        let place = Place(file, number);
+        let line = line.trim();
         if line.is_empty() || line.starts_with(['@', '%']) {
             return Ok(());
         }

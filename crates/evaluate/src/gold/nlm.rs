@@ -5,10 +5,15 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use sensemill_core::{Error, Result, SemanticType};
+use sensemill_disk::folder_of;
 use sensemill_disk::input::for_each_line;
 use sensemill_mapper::{Candidate, Mention};
 
-use super::{Answer, Collector, GoldOptions, Labelled, Place, Text, folder_of, label_index, name_of};
+use super::collector::{Answer, Collector, Labelled, label_index};
+use super::files::name_of;
+use super::instance::Text;
+use super::left_out::Place;
+use super::options::GoldOptions;
 
 /// Fan and Friedman drop these, because their senses share a type.
 const DROPPED: [&str; 4] = ["cold", "man", "sex", "weight"];

@@ -1,4 +1,4 @@
-//! PubTator as a test set. An annotation gives the right concept. Its rivals are the vocabulary's other
+//! PubTator or BioC as a test set. An annotation gives the right concept. Its rivals are the vocabulary's other
 //! concepts of that name or, with no vocabulary, those that the set itself gives the same words elsewhere.
 
 use std::collections::BTreeMap;
@@ -8,7 +8,10 @@ use sensemill_core::Result;
 use sensemill_mapper::{Candidate, Mention};
 use sensemill_parse::pubtator::{Record, starts_record};
 
-use super::{Answer, Collector, Labelled, Place, Text};
+use super::annotated::AnnotatedSet;
+use super::collector::{Answer, Collector, Labelled};
+use super::instance::Text;
+use super::left_out::Place;
 
 /// Past this many bad lines, the record itself is at fault.
 const MOST_RETRIES: usize = 100;
@@ -22,6 +25,15 @@ pub(super) struct Records {
 }
 
 impl Records {
+    /// From documents that another reader has read, and whose lines are not known.
+    pub fn of(annotated: AnnotatedSet, set: &mut Collector) -> Self {
+        for reject in &annotated.rejects.first {
+            set.ledger.fault(Place(&annotated.path, reject.line), &reject.cause);
+        }
+        let read = annotated.documents.into_iter().map(|document| (0, document.text, document.annotations));
+        Self { lines: Vec::new(), read: read.collect() }
+    }
+
     pub fn read_line(&mut self, place: Place, line: &str, set: &mut Collector) {
         if starts_record(line.as_bytes()) {
             self.end_record(place.0, set);
@@ -49,13 +61,15 @@ impl Records {
         self.end_record(path, set);
         let own_senses = set.vocabulary.is_none().then(|| self.senses_by_term());
         for (line, text, mentions) in self.read {
-            let (place, mut labelled) = (Place(path, line), Vec::new());
+            let place = Place(path, line);
+            let mut labelled = Vec::new();
             for mention in mentions {
                 let [right] = &mention.candidates[..] else {
                     set.ledger.by_rule(place, "the annotation names no concept, or several");
                     continue;
                 };
-                let (term, answer) = (term_of(&text, &mention), Answer::Annotation(right.clone()));
+                let term = term_of(&text, &mention);
+                let answer = Answer::Annotation(right.clone());
                 let senses = own_senses.iter().flat_map(|senses| senses[&term].values());
                 let candidates: Vec<_> = senses.cloned().collect();
                 if candidates.len() == 1 {

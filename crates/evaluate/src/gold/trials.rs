@@ -4,11 +4,15 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use sensemill_core::{Error, IoContext, Result};
+use sensemill_disk::folder_of;
 use sensemill_disk::input::for_each_line;
 use sensemill_mapper::{Candidate, Mention};
 use sensemill_vocabulary::Vocabulary;
 
-use super::{Answer, Collector, Labelled, Place, Text, files_under, folder_of, name_of};
+use super::collector::{Answer, Collector, Labelled};
+use super::files::{files_under, name_of};
+use super::instance::Text;
+use super::left_out::Place;
 
 /// `trial TAB term TAB SenseN`, under a header.
 pub(super) const LIST: &str = "benchmark_myT_WSD.txt";

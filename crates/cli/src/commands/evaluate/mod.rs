@@ -1,17 +1,19 @@
 //! `sensemill evaluate`.
 
-mod bench;
+mod methods;
+mod reporting;
 mod windows;
 
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use sensemill_core::{IoContext, Pmid, Result};
-use sensemill_disk::AtomicFile;
+use sensemill_disk::{AtomicFile, check_output};
 use sensemill_evaluate::{AnnotatedSet, Linking, Published};
 use sensemill_report::Report;
 
-pub use bench::{Bench, Reporting};
+pub use methods::Methods;
+pub use reporting::Reporting;
 use windows::Windows;
 
 #[derive(clap::Args)]
@@ -25,7 +27,7 @@ pub struct Evaluate {
     #[arg(long, value_name = "PATH")]
     gold: PathBuf,
     #[command(flatten)]
-    bench: Bench,
+    methods: Methods,
     /// Score the whole way from raw text to concepts, on PubTator or BioC: precision, recall and F1
     #[arg(long, conflicts_with_all = ["corpus", "metamap", "published", "all_similarities"], requires = "vocabulary")]
     from_text: bool,
@@ -47,35 +49,43 @@ pub struct Evaluate {
 impl Evaluate {
     pub fn run(self) -> anyhow::Result<()> {
         crate::signals::stop_cleanly()?;
-        let report = self.bench.reading.pool()?.install(|| match self.from_text {
+        let mut inputs = self.methods.inputs();
+        inputs.extend([&self.gold].into_iter().chain(&self.published));
+        self.reporting.check(&inputs)?;
+        if let Some(path) = &self.write_pmids {
+            let is_list =
+                |head: &[u8]| head.iter().all(|byte| byte.is_ascii_digit() || byte.is_ascii_whitespace());
+            check_output(path, "a list of PMIDs", is_list, &inputs)?;
+        }
+        let report = self.methods.reading.pool()?.install(|| match self.from_text {
             true => self.evaluate_from_text(),
             false => self.evaluate(),
         })?;
-        self.reporting.show(&report)
+        self.reporting.show(&report, &inputs)
     }
 
     fn evaluate_from_text(&self) -> Result<Report> {
-        let set = AnnotatedSet::open(&self.gold, self.bench.half)?;
+        let set = AnnotatedSet::open(&self.gold, self.methods.half)?;
         set.rejects.messages(&self.gold).for_each(crate::output::message);
         if let Some(path) = &self.write_pmids {
             write_pmids(set.documents.iter().filter_map(|document| Pmid::parse(&document.text.id)), path)?;
         }
-        let linking = Linking::run(&set, &self.bench.only_method()?, &self.annotation_types)?;
+        let linking = Linking::run(&set, &self.methods.only_method()?, &self.annotation_types)?;
         Ok(Report { title: title(&self.gold), linking: Some(linking), ..Report::default() })
     }
 
     fn evaluate(&self) -> Result<Report> {
-        let setup = self.bench.open(&self.gold)?;
+        let setup = self.methods.open(&self.gold)?;
         let terms: Vec<_> = setup.gold.by_term().into_keys().collect();
         let published = self.published.as_deref().map(|path| Published::read(path, &terms)).transpose()?;
         if let Some(path) = &self.write_pmids {
             write_pmids(setup.gold.pmids(), path)?;
         }
         let entrants = match self.windows.are_wanted() {
-            true => self.windows.entrants(&self.bench, &setup.options)?,
-            false => self.bench.entrants(&setup.options)?,
+            true => self.windows.entrants(&self.methods, &setup.options)?,
+            false => self.methods.entrants(&setup.options)?,
         };
-        let mut tested = self.bench.test(setup, &entrants, self.reporting.is_written(), false)?;
+        let mut tested = self.methods.test(setup, &entrants, self.reporting.is_written(), false)?;
         tested.first_paper = self.windows.tables(&tested.evaluation, published.as_ref());
         tested.published = published;
         Ok(Report { title: title(&self.gold), tested: Some(tested), ..Report::default() })

@@ -9,7 +9,7 @@ use sensemill_disambiguate::{Method, Model, Options};
 use sensemill_evaluate::{Entrant, Evaluation, FirstPaper, Published, Role};
 use sensemill_extract::{FeatureSet, Window};
 
-use super::bench::{Bench, baseline};
+use super::methods::{Methods, baseline};
 use crate::progress;
 
 const FEATURE_SETS: [FeatureSet; 2] = [FeatureSet::Terms, FeatureSet::TermsAndTypes];
@@ -54,7 +54,7 @@ impl Windows {
     }
 
     /// Builds the models. The paper's best setting comes first, and the baseline last.
-    pub fn entrants(&self, bench: &Bench, options: &Options) -> Result<Vec<Entrant>> {
+    pub fn entrants(&self, methods: &Methods, options: &Options) -> Result<Vec<Entrant>> {
         let (mut entrants, display) = (Vec::new(), progress::Display::new());
         for (window, features) in
             self.windows().into_iter().flat_map(|window| FEATURE_SETS.map(|set| (window, set)))
@@ -66,11 +66,11 @@ impl Windows {
                 out: Some(out.clone()),
                 work: Some(self.work.join("shards")),
                 memory: self.memory,
-                threads: bench.reading.threads,
+                threads: methods.reading.threads,
                 method: Some(Method::Types),
                 window: Some(window),
                 features: Some(features),
-                vocabulary: bench.reading.vocabulary.clone(),
+                vocabulary: methods.reading.vocabulary.clone(),
                 exclude: self.exclude.clone(),
                 allow_missing: true,
                 ..Default::default()

@@ -1,4 +1,4 @@
-//! What `evaluate` and `analyze` share: the flags that choose methods, running them, and showing the report.
+//! What `evaluate` and `analyze` share: the flags that choose methods, and running them.
 
 use std::path::{Path, PathBuf};
 
@@ -8,7 +8,7 @@ use sensemill_disambiguate::{Disambiguator, Method, Options, SimilarityKind};
 use sensemill_evaluate::{
     Documents, Entrant, Evaluation, GoldOptions, GoldSet, Half, Mistake, Resampler, Role,
 };
-use sensemill_report::{Report, Tested};
+use sensemill_report::Tested;
 use sensemill_vocabulary::Vocabulary;
 
 use crate::output;
@@ -17,13 +17,13 @@ use crate::scoring::Scoring;
 
 /// The methods to test, and how.
 #[derive(clap::Args)]
-pub struct Bench {
+pub struct Methods {
     /// baseline, types, coverage or blend; several, with commas, are compared [default: the model's]
-    #[arg(long = "method", value_name = "METHOD", value_delimiter = ',')]
-    methods: Vec<Method>,
+    #[arg(id = "methods", long = "method", value_name = "METHOD", value_delimiter = ',')]
+    names: Vec<Method>,
     #[command(flatten)]
     scoring: Scoring,
-    /// Test every similarity that --vectors and --wordnet allow, as the second paper's Table 1 does
+    /// Test every similarity that --vectors and --wordnet allow, as the coverage paper's Table 1 does
     #[arg(long, help_heading = "Coverage", conflicts_with = "similarity")]
     all_similarities: bool,
     /// More vector files, each a further row of --all-similarities
@@ -56,7 +56,13 @@ pub struct Setup {
     metamap: Vec<PathBuf>,
 }
 
-impl Bench {
+impl Methods {
+    /// The files that the flags name.
+    pub fn inputs(&self) -> Vec<&PathBuf> {
+        let lists = self.metamap.iter().chain(&self.more_vectors);
+        lists.chain(&self.scoring.model).chain(&self.reading.vocabulary).collect()
+    }
+
     fn options(&self) -> Result<Options> {
         let vocabulary = self.reading.vocabulary.as_deref().map(Vocabulary::open).transpose()?;
         let options = Options { vocabulary, ..self.scoring.options()? };
@@ -66,10 +72,10 @@ impl Bench {
 
     /// For a measure that compares no methods.
     pub fn only_method(&self) -> Result<Disambiguator> {
-        if self.methods.len() > 1 {
+        if self.names.len() > 1 {
             return Err(Error::refused("--from-text scores one --method at a time"));
         }
-        Disambiguator::new(Options { method: self.methods.first().copied(), ..self.options()? })
+        Disambiguator::new(Options { method: self.names.first().copied(), ..self.options()? })
     }
 
     pub fn open(&self, gold: &Path) -> Result<Setup> {
@@ -84,7 +90,7 @@ impl Bench {
 
     /// The methods that were asked for, and then the most frequent type if there is a model.
     pub fn entrants(&self, options: &Options) -> Result<Vec<Entrant>> {
-        let mut methods = self.methods.clone();
+        let mut methods = self.names.clone();
         if methods.is_empty() {
             let has_similarity = self.all_similarities || options.coverage.kind().is_ok();
             methods.extend(options.model.as_ref().map(|model| model.summary().settings.method));
@@ -132,7 +138,8 @@ impl Bench {
             _ => {}
         }
         let method = entrants.first().map_or(Evaluation::FIRST_SENSE, |first| &first.name).to_owned();
-        let (mut worst_errors, mut analysis) = (Vec::new(), None);
+        let mut worst_errors = Vec::new();
+        let mut analysis = None;
         if let Some((Entrant { disambiguator, .. }, scores)) =
             entrants.first().zip(evaluation.scores(&method))
         {
@@ -151,24 +158,26 @@ pub fn baseline(options: &Options) -> Result<Entrant> {
     Entrant::new(Method::Baseline.to_string(), Role::Baseline, options)
 }
 
-/// The rows of the second paper's Table 1.
+/// The rows of the coverage paper's Table 1.
 fn similarities(options: &Options, more_vectors: &[PathBuf]) -> Result<Vec<Entrant>> {
     use SimilarityKind::{Cosine, Jcn, Lin, Resnik};
     let given = &options.coverage;
     given.kind()?;
     let with_vectors = [(Cosine, true), (Cosine, false)]
         .into_iter()
-        .filter(|&(_, idf)| given.vectors.is_some() && idf <= given.idf);
+        .filter(|&(_, idf)| given.vectors.is_some() && (given.idf || !idf));
     let with_wordnet =
         [Lin, Resnik, Jcn].into_iter().filter(|_| given.wordnet.is_some()).map(|kind| (kind, given.idf));
     let entrants = with_vectors.chain(with_wordnet).map(|(kind, idf)| {
         let mut options = options.clone();
-        (options.coverage.similarity, options.coverage.idf) = (Some(kind), idf);
+        options.coverage.similarity = Some(kind);
+        options.coverage.idf = idf;
         Entrant::new(format!("coverage {kind}{}", if idf { "" } else { " no-idf" }), Role::Method, options)
     });
     let more = more_vectors.iter().map(|path| {
         let mut options = options.clone();
-        (options.coverage.similarity, options.coverage.vectors) = (Some(Cosine), Some(path.clone()));
+        options.coverage.similarity = Some(Cosine);
+        options.coverage.vectors = Some(path.clone());
         Entrant::new(format!("coverage {}", path.display()), Role::Method, options)
     });
     entrants.chain(more).collect()
@@ -176,33 +185,4 @@ fn similarities(options: &Options, more_vectors: &[PathBuf]) -> Result<Vec<Entra
 
 fn warn(warning: impl std::fmt::Display) {
     output::message(format_args!("warning: {warning}"));
-}
-
-/// Where the results go.
-#[derive(clap::Args)]
-pub struct Reporting {
-    /// Write report.html, report.json and a CSV file for each table into this folder
-    #[arg(long, value_name = "DIR")]
-    report: Option<PathBuf>,
-    /// Print one JSON object instead of tables
-    #[arg(long)]
-    json: bool,
-}
-
-impl Reporting {
-    pub fn is_written(&self) -> bool {
-        self.report.is_some()
-    }
-
-    /// The files are written even if nobody reads the output, and the output even if they cannot be.
-    pub fn show(&self, report: &Report) -> anyhow::Result<()> {
-        let written = self.report.as_deref().map(|folder| report.write(folder)).transpose();
-        let printed = match self.json {
-            true => output::json(&report.json()),
-            false => output::write(report.to_string().as_bytes()).map_err(Into::into),
-        };
-        report.warnings().iter().for_each(warn);
-        written?;
-        printed
-    }
 }
