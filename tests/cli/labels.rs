@@ -28,8 +28,17 @@ fn saved(table: &[Vec<String>], separator: &str, end: &str) -> String {
 #[test]
 fn labels_come_back_as_a_spreadsheet_saves_them() {
     let sandbox = trained();
-    let sentences = ["Purulent β discharge", "(A \"yellow\",\ndischarge)", "A discharge", "A discharge", "No discharge", "A discharge"];
-    let note = |(id, sentence)| format!("{}\n", json!({"id": format!("={id}"), "text": format!("Seen. {sentence}.")}));
+    let sentences = [
+        "Purulent β discharge",
+        "(A \"yellow\",\ndischarge)",
+        "A discharge",
+        "A discharge",
+        "No discharge",
+        "A discharge",
+    ];
+    let note = |(id, sentence)| {
+        format!("{}\n", json!({"id": format!("={id}"), "text": format!("Seen. {sentence}.")}))
+    };
     sandbox.write("notes.jsonl", sentences.iter().enumerate().map(note).collect::<String>());
     let mut table = table(&sandbox, "notes.jsonl --format csv");
     table.retain(|row| ["text", "discharge"].contains(&&*row[3]));
@@ -43,7 +52,8 @@ fn labels_come_back_as_a_spreadsheet_saves_them() {
     *cell(&mut table, 5, "sentence") = "There was no discharge.".into();
     let mut sorted = table.clone();
     sorted[1..].reverse();
-    for file in [saved(&table, ",", "\n"), format!("\u{FEFF}My labels;;\r\n{}", saved(&sorted, ";", "\r\n"))] {
+    for file in [saved(&table, ",", "\n"), format!("\u{FEFF}My labels;;\r\n{}", saved(&sorted, ";", "\r\n"))]
+    {
         sandbox.write("labels.csv", &file);
         let result = sandbox.json(&format!("evaluate --gold labels.csv {FLAGS} --report report"));
         assert_eq!([&result["instances"], &result["none"]["instances"]], [4, 1]);
@@ -58,7 +68,8 @@ fn labels_come_back_as_a_spreadsheet_saves_them() {
 fn the_mentions_to_label_are_the_uncertain_ones_each_once() {
     let sandbox = trained();
     let note = |text| format!("{}\n", json!({"text": text}));
-    let notes = ["Purulent discharge drained from the wound.", "A discharge.", "A discharge.", "Yellow discharge."];
+    let notes =
+        ["Purulent discharge drained from the wound.", "A discharge.", "A discharge.", "Yellow discharge."];
     sandbox.write("notes.jsonl", notes.map(note).concat());
     let mut table = table(&sandbox, "notes.jsonl --to-label 2");
     assert_eq!(table.len(), 3);

@@ -15,6 +15,7 @@ fn answers_stream_in_order_and_in_little_memory() {
     sandbox.ok("build notes.jsonl --vocabulary concepts.smv --method types --out model");
     // The answers take 250 MB.
     let command = "$SENSEMILL disambiguate notes.jsonl --vocabulary concepts.smv --model model --threads 2";
-    let output = sandbox.shell(&format!("ulimit -d 100000; {command} | cut -c14 | uniq -c | tr -s ' \\n' ' '"));
+    let output =
+        sandbox.shell(&format!("ulimit -d 100000; {command} | cut -c14 | uniq -c | tr -s ' \\n' ' '"));
     assert_eq!(String::from_utf8_lossy(&output.stdout), " 1 a 1500 b 1 c ", "{output:?}");
 }

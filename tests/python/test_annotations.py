@@ -8,7 +8,11 @@ import pytest
 from bioc import biocjson, biocxml, pubtator
 
 RECORDS = [
-    {"pmid": 1, "title": "Pus & β-discharge <b>. Two sentences.", "abstract": "Nurses planned\r\na discharge."},
+    {
+        "pmid": 1,
+        "title": "Pus & β-discharge <b>. Two sentences.",
+        "abstract": "Nurses planned\r\na discharge.",
+    },
     {"id": "no mentions", "text": "Nothing."},
     {"id": "=2", "text": "😀 Yellow\x0cdischarge\tdrained.\n\n-1 + discharge from the hospital"},
 ]
@@ -20,7 +24,9 @@ def run(sensemill, repository, tmp_path_factory):
     vocabulary = ["--vocabulary", repository / "examples/concepts.csv"]
     sensemill("build", repository / "examples/abstracts.jsonl", *vocabulary, "--out", folder / "model")
     (folder / "in.jsonl").write_text("".join(json.dumps(record) + "\n" for record in RECORDS))
-    return lambda *flags: sensemill("disambiguate", folder / "in.jsonl", "--model", folder / "model", *vocabulary, *flags)
+    return lambda *flags: sensemill(
+        "disambiguate", folder / "in.jsonl", "--model", folder / "model", *vocabulary, *flags
+    )
 
 
 @pytest.fixture(scope="module")
@@ -45,7 +51,10 @@ def test_pubtator(run, expected):
 @pytest.mark.parametrize(("name", "reader"), [("bioc", biocxml), ("bioc-json", biocjson)])
 def test_bioc(run, expected, name, reader):
     documents = reader.loads(run("--format", name)).documents
-    assert [passage.text for passage in documents[0].passages] == [RECORDS[0]["title"], RECORDS[0]["abstract"]]
+    assert [passage.text for passage in documents[0].passages] == [
+        RECORDS[0]["title"],
+        RECORDS[0]["abstract"],
+    ]
     found = []
     for document in documents:
         for passage in document.passages:

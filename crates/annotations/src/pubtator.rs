@@ -35,10 +35,12 @@ fn split_title(document: &Document) -> (&str, &str) {
         Some(document.words().get(first_word)?.place().start)
     };
     let start = document.passages.get(1).copied().or_else(second_sentence).unwrap_or(0);
-    match text[..start].char_indices().rfind(|(_, character)| character.is_whitespace()) {
-        Some((at, blank)) => (&text[..at], &text[at + blank.len_utf8()..]),
-        None => (text, ""),
-    }
+    // Some readers drop the blanks that end a line, so all but one go to the abstract.
+    let Some(last_blank) = text[..start].rfind(char::is_whitespace) else { return (text, "") };
+    let title = text[..last_blank].trim_end();
+    let mut rest = text[title.len()..].chars();
+    rest.next();
+    (title, rest.as_str())
 }
 
 impl Writer for PubTator<'_> {

@@ -8,8 +8,9 @@ pub(crate) fn names_concept(annotated: &str, cui: &str, vocabulary: Option<&Voca
     if is_same(annotated, cui) {
         return Ok(true);
     }
-    let concept = vocabulary.map(|vocabulary| vocabulary.concept(annotated)).transpose()?.flatten();
-    Ok(concept.is_some_and(|concept| concept.cui == cui))
+    let concept = vocabulary.map(|vocabulary| vocabulary.concept(cui)).transpose()?.flatten();
+    Ok(concept
+        .is_some_and(|concept| concept.other_ids().chain([concept.cui]).any(|id| is_same(annotated, id))))
 }
 
 fn is_same(one: &str, other: &str) -> bool {
