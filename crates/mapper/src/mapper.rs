@@ -197,12 +197,14 @@ fn is_article(phrase: Phrase<'_>, starts_sentence: bool) -> bool {
         && (starts_sentence || phrase.is_in_capitals || phrase.tokens[0].gap != Gap::Blank)
 }
 
-/// Makes a span take in the signs of its name, and close its brackets.
+/// Makes a span take in the signs of its name, and its edges.
 #[inline]
 fn widen(text: &str, tokens: &mut [Token], takes_signs: [bool; 2]) {
     let last = tokens.len() - 1;
     if tokens[1..].iter().any(|token| token.gap != Gap::Blank) {
-        tokens[last].margins[1] = Phrase::part(text, tokens).closing_brackets() as u16;
+        let [before, after] = Phrase::part(text, tokens).edges();
+        tokens[0].margins[0] = before as u16;
+        tokens[last].margins[1] = after as u16;
     }
     if takes_signs[0] {
         tokens[0].margins[0] = Sign::before(text, tokens[0].start as usize).1 as u16;

@@ -114,24 +114,35 @@ impl<'a> Phrase<'a> {
         &self.text[self.tokens[0].start as usize..self.last().end as usize]
     }
 
-    /// The same with the brackets that it leaves open closed, as in "vitamin B(12)".
+    /// The same with its [edges](Self::edges).
     pub(crate) fn written_whole(&self) -> &'a str {
-        &self.text[self.tokens[0].start as usize..self.last().end as usize + self.closing_brackets()]
+        let [before, after] = self.edges();
+        &self.text[self.tokens[0].start as usize - before..self.last().end as usize + after]
     }
 
-    /// How many bytes after its last word it takes to close its brackets, if they close there.
-    pub(crate) fn closing_brackets(&self) -> usize {
-        let depth = self.written().bytes().fold(0, |depth: usize, byte| match byte {
-            b'(' | b'[' => depth + 1,
-            b')' | b']' => depth.saturating_sub(1),
-            _ => depth,
-        });
+    /// The bytes before and after it that complete it: the brackets of "vitamin B(12)" and "[Ca2+]i", and the
+    /// last point of "i.v.".
+    pub(crate) fn edges(&self) -> [usize; 2] {
+        let [unopened, unclosed] = self.unmatched_brackets();
+        let before = self.text[..self.tokens[0].start as usize].bytes().rev();
+        let opening = before.take(unopened).take_while(|byte| b"([".contains(byte)).count();
         let after = self.after(self.len() - 1);
         let outside = after.strip_prefix(['+', '-']).unwrap_or(after);
-        match outside.bytes().take(depth).take_while(|byte| b")]".contains(byte)).count() {
-            0 => 0,
-            closed => after.len() - outside.len() + closed,
+        let is_dotted = || self.len() > 1 && self.written().split('.').all(|letter| letter.len() == 1);
+        match outside.bytes().take(unclosed).take_while(|byte| b")]".contains(byte)).count() {
+            0 => [opening, usize::from(after.starts_with('.') && is_dotted())],
+            closing => [opening, after.len() - outside.len() + closing],
         }
+    }
+
+    /// How many brackets it closes that it did not open, and how many it leaves open.
+    pub(crate) fn unmatched_brackets(&self) -> [usize; 2] {
+        self.written().bytes().fold([0, 0], |[unopened, open], byte| match byte {
+            b'(' | b'[' => [unopened, open + 1],
+            b')' | b']' if open > 0 => [unopened, open - 1],
+            b')' | b']' => [unopened + 1, 0],
+            _ => [unopened, open],
+        })
     }
 
     #[inline]

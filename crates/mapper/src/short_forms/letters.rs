@@ -11,7 +11,7 @@ use crate::token::Phrase;
 /// The cost of a letter that follows the one before in its word, and of one from elsewhere in a word.
 const NEXT_LETTER: u32 = 1;
 const INNER_LETTER: u32 = 2;
-/// The cost of a word that gives no letter. A function word or a number is free.
+/// The cost of a word that gives no letter. A function word, a number or a lone letter is free.
 const UNUSED_WORD: u32 = 4;
 
 const IMPOSSIBLE: u32 = 1 << 20;
@@ -27,7 +27,8 @@ fn for_each_piece(phrase: Phrase<'_>, mut each: impl FnMut(&[u8], bool)) {
             plain.clear();
             push_plain(piece, &mut plain);
             let length = if is_greek(piece) { plain.len().min(1) } else { plain.len() };
-            each(&plain.as_bytes()[..length], token.known.is_function_word || token.known.is_slight);
+            let is_free = token.known.is_function_word || token.known.is_slight || length < plain.len();
+            each(&plain.as_bytes()[..length], is_free);
         }
     }
 }
@@ -91,21 +92,25 @@ impl Letters {
         (cost < IMPOSSIBLE).then_some(cost)
     }
 
-    /// Whether each letter is somewhere in the words, and one starts them. Digits do not count.
+    /// Whether the words have the letters in one of three looser ways. Digits do not count.
     pub(super) fn are_scattered_in(&self, long: Phrase<'_>) -> bool {
-        let mut missing: SmallVec<[u8; 16]> =
-            self.0.iter().copied().filter(u8::is_ascii_alphabetic).collect();
-        let mut starts = None;
+        let letters: SmallVec<[u8; 16]> = self.0.iter().copied().filter(u8::is_ascii_alphabetic).collect();
+        let mut written = SmallVec::<[u8; 64]>::new();
+        let mut initials = SmallVec::<[u8; 16]>::new();
         for_each_piece(long, |piece, is_free| {
-            if !is_free {
-                starts.get_or_insert(piece.first().is_some_and(|first| self.0.contains(first)));
-            }
-            for character in piece {
-                if let Some(at) = missing.iter().position(|letter| letter == character) {
-                    missing.swap_remove(at);
-                }
-            }
+            written.extend_from_slice(piece);
+            initials.extend(piece.first().copied().filter(|_| !is_free));
         });
-        missing.is_empty() && starts == Some(true)
+        // "EOP" for "immunoelectroosmophoresis".
+        let mut rest = written.iter();
+        let are_in_order = letters.len() > 2 && letters.iter().all(|letter| rest.any(|next| next == letter));
+        // "DM2" for "type 2 diabetes mellitus".
+        let are_initials = letters.len() > 1 && letters.iter().all(|letter| initials.contains(letter));
+        // "DPH" for "phenytoin", and "T3" for "triiodothyronine", but not "p53" for "protein".
+        let missing = letters.iter().filter(|letter| !written.contains(letter)).count();
+        let has_start = initials.first().is_some_and(|first| letters.contains(first));
+        let are_enough =
+            if letters.len() == 1 { self.len() == 2 } else { missing <= usize::from(letters.len() > 2) };
+        are_in_order || are_initials || has_start && are_enough
     }
 }

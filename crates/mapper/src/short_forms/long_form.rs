@@ -12,6 +12,8 @@ use crate::token::Phrase;
 /// A long form and its senses, which are none if the vocabulary lacks it.
 type Meaning<'a> = (Phrase<'a>, Senses);
 
+const ENDS_CLAUSE: [char; 8] = [';', ':', '(', '[', '=', '<', '>', '\n'];
+
 /// "Alzheimer's disease patients (AD)" has one word too many.
 const MOST_TRAILING_WORDS: usize = 2;
 
@@ -20,7 +22,7 @@ pub(super) fn find<'a>(place: &Place<'a>, dictionary: &mut Dictionary) -> Result
         Search { short: place.short, letters: Letters::of(place.short), shape: place.shape, dictionary };
     let meaning = match place.shape {
         Shape::InBrackets => search.before_bracket(place.beside)?,
-        Shape::AfterComma => search.at_end_of(place.beside)?,
+        Shape::Attached | Shape::AfterComma => search.at_end_of(place.beside)?,
         Shape::Explained | Shape::BeforeComma => search.all_of(place.beside)?,
     };
     let Some((long, senses)) = meaning else { return Ok(None) };
@@ -55,7 +57,7 @@ impl<'a> Search<'a, '_> {
             return Ok(None);
         };
         let senses = self.dictionary.whole(long)?;
-        Ok(self.is_plausible(cost, senses).then_some((long, senses)))
+        Ok(self.is_plausible(long, cost, senses).then_some((long, senses)))
     }
 
     fn before_bracket(&mut self, words: Phrase<'a>) -> Result<Option<Meaning<'a>>> {
@@ -63,7 +65,9 @@ impl<'a> Search<'a, '_> {
         if by_letters.is_some_and(|(_, senses)| !senses.is_empty()) {
             return Ok(by_letters);
         }
-        if let Some(by_name) = self.name_at_end_of(words, by_letters.is_none())? {
+        let fits_well = |&(long, _): &Meaning<'_>| self.cost_of(long) <= Some(self.letters.len() as u32);
+        let words_to_cover = by_letters.filter(fits_well).map_or(0, |(long, _)| long.len());
+        if let Some(by_name) = self.name_at_end_of(words, words_to_cover)? {
             return Ok(Some(by_name));
         }
         let Some((long, _)) = by_letters else { return Ok(None) };
@@ -82,7 +86,12 @@ impl<'a> Search<'a, '_> {
     /// The last words that give the letters best. A name is preferred, unless initials show that it is too short.
     fn at_end_of(&mut self, words: Phrase<'a>) -> Result<Option<Meaning<'a>>> {
         let mut best: Option<(u32, Meaning<'a>)> = None;
-        for start in self.starts(words) {
+        let mut counted = 0;
+        for start in (clause_start(words)..words.len()).rev() {
+            counted += usize::from(!words.tokens[start].known.is_slight);
+            if counted > self.letters.most_words() {
+                break;
+            }
             let long = words.slice(start..words.len());
             let Some(cost) = self.cost_of(long) else { continue };
             let (long, senses) = self.with_locants(words, start)?;
@@ -92,7 +101,7 @@ impl<'a> Search<'a, '_> {
                     (true, false) => cost == 0 && least > 0,
                     _ => cost < least,
                 });
-            if is_better && self.is_plausible(cost, senses) {
+            if is_better && self.is_plausible(long, cost, senses) {
                 best = Some((cost, (long, senses)));
             }
         }
@@ -100,40 +109,28 @@ impl<'a> Search<'a, '_> {
     }
 
     /// The longest name that ends the words, if the vocabulary has the short form for it too, as with
-    /// "serotonin (5-HT)", or if nothing better has its letters, as with "fluorouracil (5-FU)".
-    fn name_at_end_of(&mut self, words: Phrase<'a>, takes_scattered: bool) -> Result<Option<Meaning<'a>>> {
-        let is_shaped = self.short.tokens.iter().any(|token| token.known.is_short_form);
-        let usual = self.dictionary.whole(self.short)?;
-        if !is_shaped && (usual.is_empty() || self.letters.len() > 3) {
+    /// "serotonin (5-HT)", or if it has most of its letters and at least this many words.
+    fn name_at_end_of(&mut self, words: Phrase<'a>, fewest_words: usize) -> Result<Option<Meaning<'a>>> {
+        let has_word =
+            |word: &str| word.len() > 3 && word.bytes().skip(1).all(|byte| byte.is_ascii_lowercase());
+        let has_mark = self.short.written().contains(|mark: char| mark.is_uppercase() || mark.is_numeric());
+        if !has_mark
+            || self.letters.len() < 2
+            || (0..self.short.len()).any(|index| has_word(self.short.word(index)))
+        {
             return Ok(None);
         }
-        for start in self.starts(words).rev() {
+        let usual = self.dictionary.whole(self.short)?;
+        for start in clause_start(words)..words.len() {
             let long = words.slice(start..words.len());
             let senses = self.dictionary.whole(long)?;
             if !senses.is_empty() && self.is_longer(long) {
-                let is_scattered = takes_scattered && is_shaped && self.letters.are_scattered_in(long);
-                let is_meant = is_scattered || !self.dictionary.store.shared_by(senses, usual).is_empty();
+                let is_meant = long.len() >= fewest_words && self.letters.are_scattered_in(long)
+                    || !self.dictionary.store.shared_by(senses, usual).is_empty();
                 return Ok(is_meant.then_some((long, senses)));
             }
         }
         Ok(None)
-    }
-
-    /// Where a long form may start, nearest first.
-    fn starts(&self, words: Phrase<'_>) -> std::iter::Rev<std::ops::Range<usize>> {
-        let mut first = words.len().saturating_sub(1);
-        let mut counted = 1;
-        while first > 0 && counted < self.letters.most_words() {
-            let gap = words.tokens[first].gap;
-            if gap == Gap::Break
-                || gap == Gap::Comma && words.gap_before(first).contains([';', ':', '(', '['])
-            {
-                break;
-            }
-            first -= 1;
-            counted += usize::from(!words.tokens[first].known.is_slight);
-        }
-        (first..words.len()).rev()
     }
 
     /// The words from `start`, with the "2,4-" before "dinitrophenol" unless only the rest is a name.
@@ -159,7 +156,9 @@ impl<'a> Search<'a, '_> {
         let is_prefix = long.tokens.get(1).is_some_and(|next| next.gap == Gap::Hyphen);
         let starts_well =
             !first.is_function_word || first.is_short_form || is_prefix || cost == 0 && long.len() > 2;
-        (starts_well && self.is_longer(long)).then_some(cost)
+        // "(S)-ketamine" starts in a bracket, and "(group 1) and controls" leaves one.
+        let is_in_one_clause = || long.unmatched_brackets()[0] == 0 || long.gap_before(1).ends_with('-');
+        (starts_well && self.is_longer(long) && is_in_one_clause()).then_some(cost)
     }
 
     fn is_longer(&self, long: Phrase<'_>) -> bool {
@@ -170,15 +169,18 @@ impl<'a> Search<'a, '_> {
     }
 
     /// The less a shape and a short form stand out, the better the letters must fit.
-    fn is_plausible(&self, cost: u32, senses: Senses) -> bool {
+    fn is_plausible(&self, long: Phrase<'_>, cost: u32, senses: Senses) -> bool {
         let letters = self.letters.len() as u32;
         let is_named = !senses.is_empty();
         let written = self.short.written();
         let is_wordlike = !written.chars().skip(1).any(|next| next.is_uppercase() || next.is_numeric());
+        let has_comma = long.tokens[1..].iter().any(|token| token.gap.separator() == ',');
         match self.shape {
             _ if letters == 1 => self.shape == Shape::InBrackets && is_named && cost == 0,
-            Shape::AfterComma | Shape::BeforeComma => cost == 0 || is_named && letters > 2 && cost <= letters,
-            Shape::Explained if is_wordlike => cost == 0 || is_named && letters <= 4 && cost < 2 * letters,
+            _ if has_comma && !is_named => cost <= letters / 2,
+            Shape::AfterComma | Shape::BeforeComma => cost == 0,
+            Shape::Attached => cost <= letters || is_named && letters > 2,
+            Shape::Explained if is_wordlike => cost == 0 || is_named && cost < 2 * letters,
             Shape::Explained => is_named || cost <= letters,
             Shape::InBrackets if is_wordlike => {
                 is_named || cost < letters || letters <= 4 && cost < 2 * letters
@@ -186,6 +188,14 @@ impl<'a> Search<'a, '_> {
             Shape::InBrackets => is_named || cost <= 2 * letters + 4,
         }
     }
+}
+
+/// The first of the words that are in the same clause as the last.
+fn clause_start(words: Phrase<'_>) -> usize {
+    let starts_clause = |&index: &usize| {
+        words.tokens[index].gap.separator() == ',' && words.gap_before(index).contains(ENDS_CLAUSE)
+    };
+    (1..words.len()).rfind(starts_clause).unwrap_or(0)
 }
 
 fn is_locant(words: Phrase<'_>, index: usize) -> bool {

@@ -10,7 +10,7 @@ mod shapes;
 use compact_str::CompactString;
 use hashbrown::HashMap;
 use sensemill_core::{Document, Result};
-use sensemill_vocabulary::spelling::{Gap, singular_short_form};
+use sensemill_vocabulary::spelling::singular_short_form;
 
 use crate::dictionary::{Dictionary, Match};
 use crate::senses::Senses;
@@ -51,8 +51,7 @@ impl Definitions {
             return None;
         }
         let rest = phrase.tokens[1..].iter().take(self.most_words - 1);
-        let most =
-            1 + rest.take_while(|token| matches!(token.gap, Gap::Blank | Gap::Hyphen | Gap::Mark)).count();
+        let most = 1 + rest.take_while(|token| token.gap.separator() == ' ').count();
         (1..=most).rev().find_map(|words| {
             let senses = self.whole(phrase.slice(0..words))?;
             Some(Match { words, senses, ..Match::default() })

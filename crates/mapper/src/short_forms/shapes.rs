@@ -11,11 +11,11 @@ use std::ops::Range;
 use sensemill_core::Result;
 use sensemill_vocabulary::spelling::Gap;
 
-use crate::token::Phrase;
+use crate::token::{Phrase, Token};
 
-/// "5-HT(2A)" has three words and "[Ca(2+)](i)" too.
-const MOST_WORDS: usize = 4;
-const MOST_CHARACTERS: usize = 14;
+/// "5-HT(2A)" has three words, and "chl a/b LHC" four.
+const MOST_WORDS: usize = 5;
+const MOST_CHARACTERS: usize = 18;
 
 /// How far to look for the end of a bracket, or for the far end of a long form.
 const REACH: usize = 24;
@@ -38,6 +38,8 @@ pub(super) struct Place<'a> {
 pub(super) enum Shape {
     /// The short form is in brackets, and the long form ends the words before them.
     InBrackets,
+    /// The same with no blank before the bracket, as in "poly(ADP)" and "Cu(II)" too.
+    Attached,
     /// The long form ends the words before a comma. Lists look the same.
     AfterComma,
     /// The long form is all of the words in brackets or after a colon.
@@ -97,19 +99,20 @@ fn try_bracket<'a>(
         let item = sentence.slice(start..index + 1);
         // The "OR" of "(OR = 2.1)" is a measure's name.
         if let Some(short) = short_form_in(item).filter(|_| depth <= 0 || !gap.contains('=')) {
-            let shape = if start == open || depth <= 0 { Shape::InBrackets } else { Shape::AfterComma };
+            let shape = match sentence.gap_before(open) {
+                "(" => Shape::Attached,
+                _ if start == open || depth <= 0 => Shape::InBrackets,
+                _ => Shape::AfterComma,
+            };
             let within = || Place { short, beside: sentence.slice(open..start), shape };
             if start > open && defines(within())? || defines(Place { short, beside: before, shape })? {
                 return Ok(());
             }
         }
-        for words in (1..=before.len().min(MOST_WORDS)).filter(|_| start == open) {
-            let short = before.slice(before.len() - words..before.len());
-            let is_whole = words == before.len() || !matches!(short.tokens[0].gap, Gap::Hyphen | Gap::Mark);
-            let place = Place { short, beside: item, shape: Shape::Explained };
-            if (is_whole || words == 1) && could_be_short(short) && defines(place)? {
-                return Ok(());
-            }
+        // "BTEX (benzene, toluene, ethylbenzene and xylene)" takes every item.
+        if (start == open || depth <= 0) && try_explanation(before, sentence.slice(open..index + 1), defines)?
+        {
+            return Ok(());
         }
         if depth <= 0 {
             break;
@@ -117,6 +120,23 @@ fn try_bracket<'a>(
         start = index + 1;
     }
     Ok(())
+}
+
+/// Whether the words before a bracket end in a short form for those `inside`.
+fn try_explanation<'a>(
+    before: Phrase<'a>,
+    inside: Phrase<'a>,
+    defines: &mut impl FnMut(Place<'a>) -> Result<bool>,
+) -> Result<bool> {
+    for words in 1..=before.len().min(MOST_WORDS) {
+        let short = before.slice(before.len() - words..before.len());
+        let is_whole = words == before.len() || !matches!(short.tokens[0].gap, Gap::Hyphen | Gap::Mark);
+        let place = Place { short, beside: inside, shape: Shape::Explained };
+        if (is_whole || words == 1) && could_be_short(short) && defines(place)? {
+            return Ok(true);
+        }
+    }
+    Ok(false)
 }
 
 fn try_without_bracket<'a>(
@@ -173,10 +193,13 @@ fn could_be_short(short: Phrase<'_>) -> bool {
     let written = short.written();
     let is_letter =
         written.len() == 1 && written.starts_with(char::is_uppercase) && !matches!(written, "A" | "I");
+    let is_grammar =
+        |token: &Token| token.known.is_function_word && !token.known.is_short_form && !token.known.is_slight;
     short.len() <= MOST_WORDS
         && written.chars().count() <= MOST_CHARACTERS
-        && written.split_whitespace().count() <= 2
+        && written.split_whitespace().count() <= 3
         && written.contains(char::is_alphabetic)
         && short.tokens[1..].iter().all(|token| token.gap.separator() == ' ')
+        && !(written.contains(' ') && short.tokens.iter().any(is_grammar))
         && (short.len() > 1 || short.tokens[0].known.can_name(false) || is_letter)
 }
