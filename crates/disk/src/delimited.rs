@@ -4,8 +4,8 @@ use std::borrow::Cow;
 
 use crate::bytes::text;
 
-/// A title or a few notes may stand above the header.
-const MOST_LINES_ABOVE: usize = 20;
+/// A title, a few notes or a licence may stand above the header.
+const MOST_LINES_ABOVE: usize = 100;
 
 /// The line of a table that names its columns.
 #[derive(Clone, Debug)]
@@ -44,7 +44,8 @@ impl Header {
     }
 }
 
-fn plain_heading(field: &[u8]) -> String {
+/// A field in the form of [`Header::headings`].
+pub fn plain_heading(field: &[u8]) -> String {
     text(field).chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
 }
 

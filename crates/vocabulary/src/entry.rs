@@ -81,7 +81,8 @@ impl Reading<'_> {
 
     /// Whether the name is one word that is a [short form](crate::spelling::is_short_form).
     pub fn is_short_form(&self) -> bool {
-        self.written.chars().all(char::is_alphanumeric) && spelling::is_short_form(self.written)
+        let word = self.written.trim_matches(|mark: char| !mark.is_alphanumeric());
+        word.chars().all(char::is_alphanumeric) && spelling::is_short_form(word)
     }
 }
 

@@ -6,11 +6,12 @@ use std::io::BufRead;
 use std::path::Path;
 
 use sensemill_core::Result;
+use sensemill_disk::delimited::Header;
 
 use super::genes::GENE;
 use super::ids::{cas_number, curie, is_mesh};
 use super::mesh_types;
-use super::rows::{Header, Row};
+use super::rows::{Row, Rows};
 use crate::concept::{MESH, NameKind};
 use crate::facts::{FactWriter, Link, List};
 
@@ -56,13 +57,14 @@ impl Layout {
 
     pub(super) fn read(
         &self,
-        header: &Header,
+        mut rows: Rows,
         path: &Path,
         file: &mut dyn BufRead,
         out: &mut FactWriter<'_>,
     ) -> Result<()> {
-        header.for_each_row(path, file, header.separator != b'\t', |row| {
-            if row.get(0).starts_with('#') || row.get(self.id) == header.fields[self.id].trim() {
+        rows.has_quotes = rows.separator != b'\t';
+        rows.for_each(path, file, |row| {
+            if row.get(0).starts_with('#') {
                 Ok(())
             } else if row.fields.len() <= self.id.max(self.name) || row.get(self.id).is_empty() {
                 Err(row.fault("the row lacks its id or its name"))

@@ -4,9 +4,10 @@ use std::io::BufRead;
 use std::path::Path;
 
 use sensemill_core::Result;
+use sensemill_disk::delimited::Header;
 
 use super::ids::curie;
-use super::rows::{Header, Row};
+use super::rows::{Row, Rows};
 use crate::concept::NameKind;
 use crate::facts::{FactWriter, Link, List};
 use crate::species::Species;
@@ -58,16 +59,19 @@ pub(super) fn starts_gene_info(start: &str) -> bool {
 }
 
 pub(super) fn read_gene_info(path: &Path, file: &mut dyn BufRead, out: &mut FactWriter<'_>) -> Result<()> {
-    Header::of_fixed_columns().for_each_row(path, file, false, |row| {
+    Rows::from_start(b'\t', false).for_each(path, file, |row| {
         let is_header = row.get(TAXON).starts_with('#') || row.get(TAXON).eq_ignore_ascii_case("tax_id");
-        // NEWENTRY stands for the genes that are not listed yet.
-        if is_header || row.get(SYMBOL) == "NEWENTRY" {
+        if is_header {
             return Ok(());
         }
         if row.fields.len() < FEWEST_COLUMNS || !is_number(row.get(TAXON)) || !is_number(row.get(GENE_ID)) {
             return Err(
                 row.fault("expected a tax_id, a GeneID and at least 15 fields in all, with tabs between")
             );
+        }
+        // It stands for the genes that are not listed yet.
+        if row.get(SYMBOL) == "NEWENTRY" {
+            return Ok(());
         }
         let id = &format!("NCBIGene:{}", row.get(GENE_ID));
         add_species(id, &format!("NCBITaxon:{}", row.get(TAXON)), out)?;
@@ -99,6 +103,7 @@ pub(super) fn read_gene_info(path: &Path, file: &mut dyn BufRead, out: &mut Fact
 pub(super) struct Hgnc {
     id: usize,
     symbol: usize,
+    is_custom: bool,
     status: Option<usize>,
     ncbi_gene: Option<usize>,
     ensembl: Option<usize>,
@@ -110,6 +115,7 @@ impl Hgnc {
         Some(Self {
             id: header.column(&["hgncid"])?,
             symbol: header.column(&["symbol", "approvedsymbol"])?,
+            is_custom: header.column(&["approvedsymbol"]).is_some(),
             status: header.column(&["status"]),
             ncbi_gene: header.column(&["entrezid", "ncbigeneid", "ncbigeneidsuppliedbyncbi"]),
             ensembl: header.column(&["ensemblgeneid"]),
@@ -125,15 +131,15 @@ impl Hgnc {
 
     pub(super) fn read(
         &self,
-        header: &Header,
+        mut rows: Rows,
         path: &Path,
         file: &mut dyn BufRead,
         out: &mut FactWriter<'_>,
     ) -> Result<()> {
         // The complete set quotes whole cells. A custom download quotes each name within a cell.
-        let has_quotes = header.separator != b'\t' || header.column(&["approvedsymbol"]).is_none();
-        header.for_each_row(path, file, has_quotes, |row| {
-            let is_header = row.get(self.id) == header.fields[self.id].trim();
+        rows.has_quotes = rows.separator != b'\t' || !self.is_custom;
+        rows.for_each(path, file, |row| {
+            let is_header = row.is_heading(self.id, &["hgncid"]);
             let is_withdrawn = row.get(self.status).to_ascii_lowercase().contains("withdrawn");
             if is_header || is_withdrawn { Ok(()) } else { self.read_row(&row, out) }
         })

@@ -20,13 +20,14 @@ use std::path::Path;
 use rayon::prelude::*;
 use sensemill_core::{Error, IoContext, Result};
 use sensemill_disk::bytes::text;
+use sensemill_disk::delimited::Header;
 use sensemill_disk::{Run, Workspace, input};
 
 use crate::facts::FactWriter;
 use crate::file::version_of;
 use crate::filters::Filters;
 use obo_types::Hierarchy;
-use rows::Header;
+use rows::Rows;
 
 /// The format must show within this many bytes.
 const HEAD: u64 = 256 << 10;
@@ -100,22 +101,27 @@ fn read_text(path: &Path, space: &Workspace, out: &mut FactWriter<'_>, read: &mu
     } else if genes::starts_gene_info(start) {
         genes::read_gene_info(path, whole, out)?;
         "NCBI Gene".into()
+    } else if let Some((layout, rows)) = table::Layout::of_first_row(start) {
+        return layout.read(rows, path, whole, out);
+    } else if let Some((layout, rows)) = find_header(&head, table::Layout::of) {
+        return layout.read(rows, path, whole, out);
+    } else if let Some((layout, rows)) = find_header(&head, genes::Hgnc::of) {
+        layout.read(rows, path, whole, out)?;
+        "HGNC".into()
+    } else if let Some((layout, rows)) = find_header(&head, ctd::Layout::of) {
+        layout.read(rows, path, whole, out)?;
+        "CTD".into()
     } else {
-        for header in Header::candidates(&head) {
-            if let Some(layout) = table::Layout::of(&header) {
-                return layout.read(&header, path, whole, out);
-            } else if let Some(layout) = genes::Hgnc::of(&header) {
-                read.publishers.insert("HGNC".into());
-                return layout.read(&header, path, whole, out);
-            } else if let Some(layout) = ctd::Layout::of(&header) {
-                read.publishers.insert("CTD".into());
-                return layout.read(&header, path, whole, out);
-            }
-        }
         return Err(Error::input(path, format_args!("not a vocabulary: {}", why_not(&head))));
     };
     read.publishers.insert(publisher);
     Ok(())
+}
+
+/// What `layout` makes of the first line that it takes for a header, and the rows below that.
+fn find_header<T>(head: &[u8], layout: fn(&Header) -> Option<T>) -> Option<(T, Rows)> {
+    let header = Header::find(head, |header| layout(header).is_some())?;
+    Some((layout(&header)?, Rows::below(&header, head)))
 }
 
 fn why_not(head: &[u8]) -> String {
@@ -124,7 +130,7 @@ fn why_not(head: &[u8]) -> String {
         "it is a zip archive or a workbook: unpack it, or save it as CSV".into()
     } else if first_line.iter().filter(|&&byte| byte == b'|').count() == 18 {
         "it is one file of a UMLS release: give the folder that holds it".into()
-    } else if let Some(missing) = Header::candidates(head).find_map(|header| table::missing_column(&header)) {
+    } else if let Some((missing, _)) = find_header(head, table::missing_column) {
         missing
     } else {
         "expected a folder of RRF files, MeSH's XML, OBO, gene_info, a table from HGNC, CTD or MedCAT, \

@@ -1,4 +1,4 @@
-//! What the readers of CSV and TSV share: finding the header, and going through the rows.
+//! What the readers of CSV and TSV share: going through the rows, within limits.
 
 use std::io::{self, BufRead, Read};
 use std::path::Path;
@@ -6,6 +6,7 @@ use std::path::Path;
 use csv::{ErrorKind, ReaderBuilder, StringRecord};
 use sensemill_core::{Error, IoContext, Result, SemanticType};
 use sensemill_disk::bytes::text;
+use sensemill_disk::delimited::{Header, plain_heading};
 use sensemill_disk::interrupt;
 
 /// The bytes of one row of any source.
@@ -14,15 +15,12 @@ pub(super) const MAX_ROW: u64 = 1 << 20;
 /// Read after the file. It is a row of its own unless a quotation was left open.
 const END: &str = "\0";
 
-/// A line near the start of a file, cut at one separator.
-#[derive(Default)]
-pub(super) struct Header {
-    pub(super) fields: Vec<String>,
+/// Where the rows of a file start, and how they are cut.
+pub(super) struct Rows {
     pub(super) separator: u8,
-    /// Whether only blank lines are above it.
-    pub(super) is_first: bool,
-    /// Its first byte in the file, and the number of lines before that.
-    start: u64,
+    pub(super) has_quotes: bool,
+    /// The byte at which they start, and the number of lines before it.
+    start: usize,
     lines_above: u64,
 }
 
@@ -44,6 +42,13 @@ impl Row<'_> {
         self.get(column).split('|').map(str::trim).filter(|item| !item.is_empty())
     }
 
+    /// Whether a cell is one of these plain headings. Tables that were joined repeat their header.
+    pub(super) fn is_heading(&self, column: usize, headings: &[&str]) -> bool {
+        let cell = self.get(column);
+        !cell.ends_with(|last: char| last.is_ascii_digit())
+            && headings.contains(&&*plain_heading(cell.as_bytes()))
+    }
+
     pub(super) fn fault(&self, cause: &str) -> Error {
         Error::at_line(self.path, self.line, cause)
     }
@@ -54,60 +59,32 @@ pub(super) fn type_name(name: &str) -> Result<&'static str, String> {
     SemanticType::new(name).map(SemanticType::abbreviation).map_err(|cause| cause.to_string())
 }
 
-/// A heading without case, blanks or punctuation.
-pub(super) fn plain_heading(field: &str) -> String {
-    field.chars().filter(char::is_ascii_alphanumeric).map(|c| c.to_ascii_lowercase()).collect()
-}
-
-fn csv_reader(separator: u8) -> ReaderBuilder {
-    let mut builder = ReaderBuilder::new();
-    builder.delimiter(separator).has_headers(false).flexible(true);
-    builder
-}
-
-impl Header {
-    /// Stands for the header of a TSV file whose columns are fixed.
-    pub(super) fn of_fixed_columns() -> Self {
-        Self { separator: b'\t', ..Self::default() }
+impl Rows {
+    pub(super) fn from_start(separator: u8, has_quotes: bool) -> Self {
+        Self { separator, has_quotes, start: 0, lines_above: 0 }
     }
 
-    /// Each line of `head` with each separator that it holds.
-    pub(super) fn candidates(head: &[u8]) -> impl Iterator<Item = Self> {
-        let mut start = 0;
-        let mut lines_above = 0;
-        let mut is_first = true;
-        head.split_inclusive(|byte| b"\r\n".contains(byte)).flat_map(move |line| {
-            let place = (is_first, start, lines_above);
-            start += line.len() as u64;
-            lines_above += u64::from(line.ends_with(b"\n"));
-            is_first &= line.trim_ascii().is_empty();
-            b"\t,;|".iter().filter(|separator| line.contains(separator)).filter_map(move |&separator| {
-                let row = csv_reader(separator).from_reader(line).into_byte_records().next()?.ok()?;
-                let fields = row.iter().map(|field| text(field).into_owned()).collect();
-                let (is_first, start, lines_above) = place;
-                Some(Self { fields, separator, is_first, start, lines_above })
-            })
-        })
+    /// Those below a header that was found in `head`.
+    pub(super) fn below(header: &Header, head: &[u8]) -> Self {
+        let lines_above = memchr::memchr_iter(b'\n', &head[..header.end]).count() as u64;
+        Self { separator: header.separator, has_quotes: true, start: header.end, lines_above }
     }
 
-    /// The column with the first of these [plain](plain_heading) headings that there is.
-    pub(super) fn column(&self, headings: &[&str]) -> Option<usize> {
-        headings
-            .iter()
-            .find_map(|&wanted| self.fields.iter().position(|field| plain_heading(field) == wanted))
-    }
-
-    /// Calls `each` with every row that is not blank, from this line on. `file` is at its start.
-    pub(super) fn for_each_row(
+    /// Calls `each` with every row that is not blank. `file` is at its start.
+    pub(super) fn for_each(
         &self,
         path: &Path,
         file: &mut dyn BufRead,
-        has_quotes: bool,
         mut each: impl FnMut(Row<'_>) -> Result<()>,
     ) -> Result<()> {
-        io::copy(&mut Read::take(&mut *file, self.start), &mut io::sink()).cannot("read", path)?;
+        io::copy(&mut Read::take(&mut *file, self.start as u64), &mut io::sink()).cannot("read", path)?;
         let ended = file.chain(&b"\n"[..]).chain(END.as_bytes());
-        let mut rows = csv_reader(self.separator).quoting(has_quotes).from_reader(ended.take(MAX_ROW));
+        let mut rows = ReaderBuilder::new()
+            .delimiter(self.separator)
+            .quoting(self.has_quotes)
+            .has_headers(false)
+            .flexible(true)
+            .from_reader(ended.take(MAX_ROW));
         let mut fields = StringRecord::new();
         let mut previous_line = 0;
         loop {

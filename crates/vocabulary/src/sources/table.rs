@@ -4,9 +4,10 @@ use std::io::BufRead;
 use std::path::Path;
 
 use sensemill_core::{Result, SemanticType};
+use sensemill_disk::delimited::{self, Header};
 
 use super::ids::curie;
-use super::rows::{Header, Row, plain_heading, type_name};
+use super::rows::{Row, Rows, type_name};
 use crate::concept::{MESH, NameKind};
 use crate::facts::{Fact, FactWriter, Link, List};
 
@@ -40,37 +41,41 @@ pub(super) fn missing_column(header: &Header) -> Option<String> {
 }
 
 impl Layout {
-    /// For a header, or a first row whose third field is a type of the Semantic Network.
     pub(super) fn of(header: &Header) -> Option<Self> {
-        let width = header.fields.len();
-        if let (Some(concept), Some(name)) = (header.column(CONCEPT), header.column(NAME)) {
-            let types = header.column(TYPE);
-            let has_cui = header.column(&["cui"]).is_some();
-            let is_medcat = has_cui && (types.is_none() || header.column(ONLY_IN_MEDCAT).is_some());
-            return Some(Self {
-                concept,
-                name,
-                types,
-                definition: header.column(DEFINITION).or(header.column(&["desc"]).filter(|_| is_medcat)),
-                parents: header.column(PARENT),
-                status: header.column(&["namestatus"]),
-                width,
-                is_medcat,
-            });
-        }
-        let is_row =
-            header.is_first && (3..=4).contains(&width) && type_names(&header.fields[2]).any(is_in_network);
-        is_row.then(|| Self { name: 1, types: Some(2), definition: Some(3), width: 4, ..Self::default() })
+        let types = header.column(TYPE);
+        let has_cui = header.column(&["cui"]).is_some();
+        let is_medcat = has_cui && (types.is_none() || header.column(ONLY_IN_MEDCAT).is_some());
+        Some(Self {
+            concept: header.column(CONCEPT)?,
+            name: header.column(NAME)?,
+            types,
+            definition: header.column(DEFINITION).or(header.column(&["desc"]).filter(|_| is_medcat)),
+            parents: header.column(PARENT),
+            status: header.column(&["namestatus"]),
+            width: header.headings.len(),
+            is_medcat,
+        })
+    }
+
+    /// For a table with no header, whose first row has a type of the Semantic Network as its third field.
+    pub(super) fn of_first_row(start: &str) -> Option<(Self, Rows)> {
+        let line = start.lines().next()?;
+        let separator = b"\t,;|".iter().copied().find(|&separator| {
+            let row = delimited::rows(separator, line.as_bytes()).into_records().next().and_then(Result::ok);
+            row.is_some_and(|row| (3..=4).contains(&row.len()) && type_names(&row[2]).any(is_in_network))
+        })?;
+        let layout = Self { name: 1, types: Some(2), definition: Some(3), width: 4, ..Self::default() };
+        Some((layout, Rows::from_start(separator, true)))
     }
 
     pub(super) fn read(
         &self,
-        header: &Header,
+        rows: Rows,
         path: &Path,
         file: &mut dyn BufRead,
         out: &mut FactWriter<'_>,
     ) -> Result<()> {
-        header.for_each_row(path, file, true, |row| self.read_row(&row, out))
+        rows.for_each(path, file, |row| self.read_row(&row, out))
     }
 
     fn read_row(&self, row: &Row<'_>, out: &mut FactWriter<'_>) -> Result<()> {
@@ -80,8 +85,7 @@ impl Layout {
         let definition = row.get(self.definition);
         let parents = row.get(self.parents);
         let says_nothing = [name, types, definition, parents] == [""; 4];
-        // Tables that were joined repeat their header.
-        let is_header = CONCEPT.contains(&&*plain_heading(id)) && NAME.contains(&&*plain_heading(name));
+        let is_header = row.is_heading(self.concept, CONCEPT) && row.is_heading(self.name, NAME);
         if id.is_empty() && says_nothing || is_header {
             return Ok(());
         } else if row.fields.iter().skip(self.width).any(|field| !field.trim().is_empty()) {
