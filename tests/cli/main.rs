@@ -9,6 +9,7 @@ mod documents;
 mod evaluate;
 mod faults;
 mod frozen;
+mod index;
 mod labels;
 mod lemmas;
 mod library;
