@@ -78,13 +78,21 @@ impl Citation {
     pub fn mmo(&self, era: Era) -> String {
         let header = "args('metamap -q',[machine_output-[]]).\naas([]).\nneg_list([]).\n";
         let (mut out, mut offset) = (String::from(if era > Era::Y2005 { header } else { "" }), 140);
+        // Only a MEDLINE record has a title.
+        let section = if sensemill_core::Pmid::parse(&self.id).is_some() { "ti" } else { "tx" };
         let place = |start: usize, text: &str| {
             if era > Era::Y2005 { format!(",{start}/{},[]", text.len()) } else { String::new() }
         };
         for (number, sentence) in self.sentences.iter().enumerate() {
             let text = joined(sentence);
-            writeln!(out, "utterance('{}.tx.{}',\"{text}\"{}).", self.id, number + 1, place(offset, &text))
-                .unwrap();
+            writeln!(
+                out,
+                "utterance('{}.{section}.{}',\"{text}\"{}).",
+                self.id,
+                number + 1,
+                place(offset, &text)
+            )
+            .unwrap();
             for phrase in sentence.chunks(3) {
                 let (text, (units, maps)) = (joined(phrase), units_and_maps(phrase, offset, era));
                 writeln!(

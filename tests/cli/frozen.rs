@@ -36,12 +36,22 @@ fn a_model_and_a_vocabulary_give_the_answers_that_they_gave() {
 }
 
 #[test]
-fn a_work_folder_spares_the_parse() {
+fn a_work_folder_stands_in_for_a_deleted_shard() {
     for set in sets() {
-        for (flags, step) in [("", "reused"), ("--window 2", "recounted")] {
-            let flags = format!("shard.mmo --method types {flags}");
-            assert_eq!(set.json(&format!("build {flags} --work work --out again.smm"))["shards"][step], 1);
-            assert_eq!(set.read("again.smm"), set.fresh_model(&flags));
+        let flags = ["", "--window 2", "--min-documents 2"].map(|flags| format!("--method types {flags}"));
+        let expected = flags.each_ref().map(|flags| set.fresh_model(&format!("shard.mmo {flags}")));
+        // As if the shard had had a checksum when it was counted.
+        let record = &set.files("work/shards")[0];
+        let mut json: Value = serde_json::from_slice(&set.read(record)).unwrap();
+        json["content"]["checksum"] =
+            format!("blake3:{}", json["content"]["blake3"].as_str().unwrap()).into();
+        set.write(record, json.to_string());
+        let source = format!("{{ path = 'shard.mmo', checksum = {} }}", json["content"]["checksum"]);
+        set.write("data-manifest.toml", format!("sources = [{source}]\nwork = 'work'\nmethod = 'types'"));
+        set.remove("shard.mmo");
+        for (flags, expected) in flags.iter().zip(expected) {
+            assert_eq!(set.json(&format!("build {flags}"))["shards"]["parsed"], 0);
+            assert!(set.read("model.smm") == expected, "{flags}");
         }
     }
 }

@@ -48,7 +48,9 @@ fn only_what_changed_is_done_again() {
     assert_eq!(night(&sandbox, "--window sentence"), (0, 12));
     std::fs::rename(sandbox.path("in"), sandbox.path("moved")).unwrap();
     assert_eq!(night(&sandbox, "moved --manifest data-manifest.toml --window sentence"), (0, 0));
-    assert_eq!(sandbox.files("work").len(), files);
+    sandbox.write("data-manifest.toml", "sources = ['moved']\nwork = 'work'\nwindow = 'sentence'\n");
+    assert_eq!(night(&sandbox, ""), (0, 0));
+    assert_eq!(sandbox.files("work").iter().filter(|name| !name.contains("experiment")).count(), files);
 }
 
 #[test]
@@ -63,7 +65,7 @@ fn a_night_with_nothing_new_reads_no_shard_and_leaves_the_model_untouched() {
         (&report["outcome"], &report["shards"]["reused"], inode()),
         (&json!("unchanged"), &json!(12), before)
     );
-    sandbox.write("model.smm", "overwritten");
+    sandbox.write("model.smm", &model[..100]);
     assert_eq!(sandbox.json("build")["outcome"], "built");
     assert!(sandbox.read("model.smm") == model);
 }

@@ -45,7 +45,8 @@ impl Count {
         })?;
         let settings = Settings { method: Method::Types, extraction, min_count: 1, min_documents: 1 };
         let files: Vec<_> = shards.iter().map(|(files, _)| files.clone()).collect();
-        let merged = sensemill_merge::merge(&files, &Default::default(), settings, &normaliser, &space)?;
+        let merged =
+            sensemill_merge::merge(files.into_iter(), &Default::default(), settings, &normaliser, &space)?;
         let (_, summary) =
             ModelWriter::create(&self.work.join("model"), merged.type_model, settings, &normaliser, None)?
                 .finish()?;

@@ -16,6 +16,13 @@ const BASE: usize = 16 * MIB;
 const A_THREAD: usize = 16 * MIB;
 /// A thread's stack, inflater, compressor and chunks.
 const BUFFERS: usize = 5 * MIB;
+/// The zstd window that those buffers have room for, which is that of its default level.
+const USUAL_WINDOW: usize = 2 * MIB;
+/// What is held of each shard while shards are counted, and what while they are merged.
+const A_SHARD_COUNTED: usize = 300;
+const A_SHARD_MERGED: usize = 700;
+/// Merging goes on with this much a thread, if slowly.
+const LEAST_TO_MERGE: usize = 4 * MIB;
 /// A worker holds its shard and two results open, each result twice.
 const DESCRIPTORS_A_THREAD: u64 = 8;
 
@@ -27,6 +34,17 @@ pub struct Budget {
     /// As many threads as were asked for, or fewer if memory or descriptors are short.
     pub threads: usize,
     reserved: usize,
+}
+
+/// How the memory is divided while shards are read.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Shares {
+    /// How many shards may be open at once.
+    pub(crate) open_shards: usize,
+    /// What each may use for storing its citations, and again for counting them.
+    pub(crate) table: usize,
+    /// The largest zstd window that each may have.
+    pub(crate) max_window: u64,
 }
 
 impl Budget {
@@ -68,10 +86,51 @@ impl Budget {
         self.memory - self.reserved - self.for_a_record()
     }
 
-    /// What a thread may use for storing a shard's citations, and what for counting them.
-    pub(crate) fn for_a_shard(&self) -> (usize, usize) {
-        let tables = self.shared() / self.threads - BUFFERS;
-        (tables / 2, tables / 2)
+    /// The shares for reading this many shards, whose largest zstd window is `window`.
+    pub(crate) fn for_reading(&self, shards: usize, window: u64) -> Result<Shares> {
+        let window = usize::try_from(window).unwrap_or(usize::MAX).min(4096 * MIB);
+        let beyond_buffers = if window > USUAL_WINDOW { window } else { 0 };
+        let list = (shards * A_SHARD_COUNTED).saturating_sub(BASE / 4);
+        let shared = self.shared().saturating_sub(list);
+        if shared < beyond_buffers + A_THREAD {
+            let cause = if beyond_buffers > list {
+                format!("a zstd window of {}, as --long makes,", ByteSize(window as u64))
+            } else {
+                format!("a list of {shards} files")
+            };
+            return Err(
+                self.too_small(&cause, self.reserved + (list + beyond_buffers + A_THREAD) * 6 / 5 * 4 / 3)
+            );
+        }
+        let open_shards = self.threads.min(shared / (beyond_buffers + A_THREAD));
+        let table = (shared / open_shards - beyond_buffers - BUFFERS) / 2;
+        // A later frame may have a larger window than the first.
+        let max_window = window.max(USUAL_WINDOW).max(1 << (table / 2).min(128 * MIB).ilog2());
+        Ok(Shares { open_shards, table, max_window: max_window as u64 })
+    }
+
+    /// The window to allow for in a pipe, which cannot be looked into beforehand.
+    pub(crate) fn window_of_pipe(&self) -> u64 {
+        1 << (self.shared() / 3).clamp(USUAL_WINDOW, 128 * MIB).ilog2()
+    }
+
+    /// What merging and training may use. By then no record is parsed, so its share goes to the list of shards.
+    pub(crate) fn for_merging(&self, shards: usize) -> Result<usize> {
+        let held = self.reserved - BASE * 3 / 4 + shards * A_SHARD_MERGED;
+        let needed = held + self.threads * LEAST_TO_MERGE;
+        if self.memory < needed {
+            return Err(self.too_small(&format!("a list of {shards} files"), needed * 4 / 3));
+        }
+        Ok(self.shared().min(self.memory - held))
+    }
+
+    /// `enough` leaves room for what a larger budget gives to more threads and their mappers.
+    fn too_small(&self, cause: &str, enough: usize) -> Error {
+        let given = ByteSize(self.memory as u64);
+        Error::refused(format!(
+            "--memory {given} is too small: {cause} needs about {}MiB",
+            enough.div_ceil(MIB)
+        ))
     }
 }
 

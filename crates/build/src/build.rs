@@ -3,15 +3,16 @@
 use std::path::PathBuf;
 
 use roaring::RoaringBitmap;
-use sensemill_core::{Error, IoContext, Normaliser, Result};
+use sensemill_core::{Error, IoContext, Normaliser, Pmid, Result};
 use sensemill_extract::{Extraction, FEATURE_VERSION};
 use sensemill_merge::ShardFiles;
-use sensemill_model::{Card, Method, Settings, VocabularyUsed};
-use sensemill_parse::{READER_VERSION, ReadOptions, Rejects, order_pubmed_files};
+use sensemill_model::{Card, Method, Model, Settings, VocabularyUsed};
+use sensemill_parse::{READER_VERSION, ReadOptions, Rejects, Skipped, order_pubmed_files};
 
-use crate::options::DEFAULT_OUT;
-use crate::sources::{self, Shard};
-use crate::work::{CITATIONS, COUNTS, Content, WorkFolder, key_of};
+use crate::digest::{Key, key_of};
+use crate::options::{DEFAULT_OUT, INPUT, Overrides};
+use crate::sources::{self, Reading, Shard};
+use crate::work::{CITATIONS, COUNTS, Content, Stamp, WorkFolder};
 use crate::{Budget, Manifest, Options, SourceSpec, exclusions, lexicon, mapping};
 
 /// What one form of a lexicon takes in memory, in the normaliser and on its way into the model.
@@ -21,6 +22,7 @@ const BYTES_A_FORM: usize = 400;
 pub struct Build {
     pub(crate) options: Options,
     manifest: Option<Manifest>,
+    overrides: Overrides,
     pub(crate) out: PathBuf,
     pub(crate) work: WorkFolder,
     pub(crate) settings: Settings,
@@ -32,13 +34,17 @@ pub struct Build {
     pub(crate) budget: Budget,
     pub(crate) pool: rayon::ThreadPool,
     /// Stands for everything that turns stored citations into counts.
-    features_key: String,
+    features_key: Key,
 }
 
 impl Build {
     /// Reads the manifest and whatever else the options name besides the shards, and applies the defaults.
     pub fn new(options: Options) -> Result<Self> {
-        let (options, manifest) = options.with_manifest()?;
+        let manifest = options.read_manifest()?;
+        let (options, overrides) = match &manifest {
+            Some(manifest) => options.with_manifest(manifest)?,
+            None => (options, Overrides::default()),
+        };
         let out = options.out.clone().unwrap_or(DEFAULT_OUT.into());
         let work =
             WorkFolder(options.work.clone().unwrap_or_else(|| format!("{}.work", out.display()).into()));
@@ -80,6 +86,7 @@ impl Build {
         Ok(Self {
             options,
             manifest,
+            overrides,
             out,
             work,
             settings,
@@ -104,30 +111,98 @@ impl Build {
         self.manifest.as_ref()
     }
 
-    pub(crate) fn shards(&self) -> Result<Vec<Shard>> {
+    /// The flags by which it departs from its manifest in its inputs, its output or its model.
+    pub fn overrides(&self) -> &[&'static str] {
+        &self.overrides.0
+    }
+
+    /// Whether its sources are given in place of the manifest's.
+    pub fn replaces_sources(&self) -> bool {
+        self.overrides().contains(&INPUT)
+    }
+
+    pub(crate) fn check_output(&self) -> Result<()> {
+        let Options { sources, indexing, manifest, vocabulary, lexicon, exclude, .. } = &self.options;
+        let sources = sources.iter().chain(indexing).map(SourceSpec::location).collect::<Result<Vec<_>>>()?;
+        Model::check_output(
+            &self.out,
+            sources.iter().chain(manifest).chain(vocabulary).chain(lexicon).chain(exclude),
+        )
+    }
+
+    /// Every shard, in the order in which they apply, and the files that are passed over.
+    pub(crate) fn shards(&self) -> Result<(Vec<Shard>, Vec<Skipped>)> {
+        let (mut shards, skipped) = self.unordered_shards()?;
+        let texts = shards.partition_point(|shard| !shard.reading.is_indexing);
+        order_pubmed_files(&mut shards[..texts], |shard| &shard.path)?;
+        order_pubmed_files(&mut shards[texts..], |shard| &shard.path)?;
+        Ok((shards, skipped))
+    }
+
+    /// Like [`shards`](Self::shards), where NLM's files may have gaps. Those of indexing come last.
+    pub(crate) fn unordered_shards(&self) -> Result<(Vec<Shard>, Vec<Skipped>)> {
         let own = [&self.out, &Card::path_for(&self.out), &self.work.0]
             .map(|path| std::path::absolute(path).cannot("find", path));
         let own = own.into_iter().collect::<Result<Vec<_>>>()?;
-        if self.options.sources.iter().any(|source| source.location().is_ok_and(|path| path == own[0])) {
-            return Err(Error::input(&self.out, "--out would overwrite this input"));
-        }
-        let mut shards = sources::list(&self.options.sources, &own)?;
-        order_pubmed_files(&mut shards, |shard| &shard.path)?;
-        Ok(shards)
+        let Options { sources, indexing, encoding, pmids, .. } = &self.options;
+        let text = Reading { encoding: *encoding, has_pmids: *pmids, is_indexing: false };
+        let mut skipped = Vec::new();
+        let mut shards = sources::list(sources, text, &own, &mut skipped)?;
+        shards.extend(sources::list(
+            indexing,
+            Reading { is_indexing: true, ..Reading::default() },
+            &own,
+            &mut skipped,
+        )?);
+        Ok((shards, skipped))
     }
 
-    pub(crate) fn sources_key(&self) -> Result<String> {
+    pub(crate) fn sources_key(&self) -> Result<Key> {
         let locations = self.options.sources.iter().map(SourceSpec::location).collect::<Result<Vec<_>>>()?;
         Ok(key_of(&locations))
     }
 
-    pub(crate) fn files_for(&self, content: &Content) -> ShardFiles {
+    pub(crate) fn read_options_for(&self, shard: &Shard, max_window: u64) -> ReadOptions {
+        let mut options = self.read_options.clone();
+        options.decoding.encoding = shard.reading.encoding;
+        options.decoding.max_window = max_window;
+        options.has_pmids = shard.reading.has_pmids;
+        options.is_indexing = shard.reading.is_indexing;
+        options
+    }
+
+    /// Names the citations that this release stores for a shard.
+    pub(crate) fn citations_key(&self, shard: &Shard, content: &Content) -> Key {
+        self.citations_key_of(READER_VERSION, shard, content)
+    }
+
+    /// Names the citations that each earlier reader would have stored, the latest first.
+    pub(crate) fn earlier_citations_keys(&self, shard: &Shard, content: &Content) -> Vec<Key> {
+        (1..READER_VERSION).rev().map(|version| self.citations_key_of(version, shard, content)).collect()
+    }
+
+    fn citations_key_of(&self, reader_version: u32, shard: &Shard, content: &Content) -> Key {
+        if reader_version == 1 {
+            let vocabulary = self.read_options.vocabulary().filter(|_| content.uses_vocabulary);
+            return key_of(&(content.blake3, reader_version, vocabulary.map(|vocabulary| vocabulary.hash())));
+        }
         let vocabulary = self.read_options.vocabulary_hash().filter(|_| content.uses_vocabulary);
-        let citations = key_of(&(&content.blake3, READER_VERSION, vocabulary));
-        let counts = key_of(&(&citations, &self.features_key));
+        // Plain text is called by its file's name, and can be excluded by that if it is a number.
+        let name = shard.path.file_name().and_then(|name| Pmid::parse_as_written(name.to_str()?));
+        let number = name.filter(|_| content.uses_vocabulary).map(Pmid::get);
+        // MetaMapLite's JSON is read with the text beside it.
+        let text = sensemill_parse::text_beside(&shard.path).and_then(|text| Stamp::of(&text).ok()?);
+        key_of(&(content.blake3, reader_version, vocabulary, shard.reading, number, text))
+    }
+
+    pub(crate) fn counts_key(&self, citations: Key) -> Key {
+        key_of(&(citations, self.features_key))
+    }
+
+    pub(crate) fn files_for(&self, citations: Key) -> ShardFiles {
         ShardFiles {
-            citations: self.work.file(CITATIONS, &citations),
-            counts: self.work.file(COUNTS, &counts),
+            citations: self.work.file(CITATIONS, citations),
+            counts: self.work.file(COUNTS, self.counts_key(citations)),
         }
     }
 }

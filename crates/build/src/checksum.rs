@@ -6,7 +6,9 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use sensemill_core::{Error, IoContext, Result, hex};
 use serde::{Deserialize, Serialize};
-use sha2::Digest;
+use sha2::Digest as _;
+
+use crate::digest::Digest;
 
 /// `md5:…`, `sha256:…` or `blake3:…`, in lower case.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -34,22 +36,38 @@ impl TryFrom<String> for Checksum {
 impl Checksum {
     /// The checksum in the `.md5` file beside a shard, in NLM's layout or `md5sum`'s.
     pub(crate) fn beside(shard: &Path) -> Result<Option<Self>> {
-        let path = &Path::new(&format!("{}.md5", shard.display())).to_owned();
+        let path = shard.with_added_extension("md5");
         if !path.exists() {
             return Ok(None);
         }
         let mut found = None;
-        sensemill_disk::input::for_each_line(path, |_, line| {
-            // The file's name, in round brackets or after the sum, may look like a sum itself.
-            let line =
-                line.rsplit_once(')').filter(|(_, sum)| sum.contains('=')).map_or(line, |(_, sum)| sum);
-            let words = line.split(|c: char| !c.is_ascii_alphanumeric());
-            found = found
-                .take()
-                .or_else(|| { words }.find_map(|word| Self::try_from(format!("md5:{word}")).ok()));
+        sensemill_disk::input::for_each_line(&path, |_, line| {
+            if found.is_none() {
+                found = Self::in_line(line);
+            }
             Ok(())
         })?;
-        found.map(Some).ok_or_else(|| Error::input(path, "the file holds no MD5 sum"))
+        found.map(Some).ok_or_else(|| Error::input(&path, "the file holds no MD5 sum"))
+    }
+
+    fn in_line(line: &str) -> Option<Self> {
+        // The file's name, in round brackets or after the sum, may look like a sum itself.
+        let line = line.rsplit_once(')').filter(|(_, sum)| sum.contains('=')).map_or(line, |(_, sum)| sum);
+        line.split(|c: char| !c.is_ascii_alphanumeric())
+            .find_map(|word| Self::try_from(format!("md5:{word}")).ok())
+    }
+
+    /// Whether an `.md5` file is that of the one file that it is named after, and not a list such as `all.md5`.
+    pub(crate) fn is_of_one_file(path: &Path) -> bool {
+        let name = path.file_stem().unwrap_or_default().to_string_lossy();
+        let mut is_of_others = false;
+        // One that cannot be read is reported when its sum is needed.
+        let _ = sensemill_disk::input::for_each_line(path, |_, line| {
+            let names_a_file = line.split_whitespace().any(|word| word != "-" && word.len() != 32);
+            is_of_others |= Self::in_line(line).is_some() && names_a_file && !line.contains(&*name);
+            Ok(())
+        });
+        !is_of_others
     }
 }
 
@@ -86,12 +104,12 @@ impl<'a> Hashing<'a> {
     }
 
     /// Reads to the end, checks the listed checksum, and gives the BLAKE3 hash and the size.
-    pub(crate) fn finish(mut self) -> Result<(String, u64)> {
+    pub(crate) fn finish(mut self) -> Result<(Digest<32>, u64)> {
         let mut buffer = vec![0; 64 << 10];
         while self.read(&mut buffer).cannot("read", self.path)? > 0 {
             sensemill_disk::interrupt::check()?;
         }
-        let blake3 = self.blake3.finalize().to_string();
+        let blake3 = Digest(*self.blake3.finalize().as_bytes());
         let found = match self.listed {
             Listed::Md5(hasher) => format!("md5:{}", hex(&hasher.finalize())),
             Listed::Sha256(hasher) => format!("sha256:{}", hex(&hasher.finalize())),

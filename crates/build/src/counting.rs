@@ -2,23 +2,29 @@
 
 use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::{Mutex, PoisonError};
 
 use sensemill_core::{Error, IoContext, Result};
 use sensemill_corpus::{CitationsWriter, SegmentReader, StoredShard};
 use sensemill_count::{Counting, CountsWriter, Extracted};
+use sensemill_disk::input::zstd_window;
 use sensemill_disk::{AtomicFile, BlockFile};
 use sensemill_extract::Terms;
 use sensemill_parse::{Lane, Source};
 
-use crate::Stage;
+use crate::budget::Shares;
 use crate::checksum::Hashing;
+use crate::digest::key_of;
 use crate::session::Session;
 use crate::sources::Shard;
 use crate::survey::{Finished, Need, Survey};
-use crate::work::{CITATIONS, COUNTS, Content, Record, Stamp, key_of};
+use crate::work::{CITATIONS, COUNTS, Content, Record, Stamp};
+use crate::{Build, ShardCounts, Stage};
 
 /// How often a shard is read before it is given up as still being written.
 const READS: usize = 3;
+
+type Parsed = (Content, ShardWriter);
 
 /// Both writers of a shard's result.
 pub(crate) struct ShardWriter {
@@ -27,10 +33,11 @@ pub(crate) struct ShardWriter {
 }
 
 impl ShardWriter {
-    pub(crate) fn create(build: &crate::Build, citations: &Path, counts: &Path) -> Result<Self> {
-        let (to_store, to_count) = build.budget.for_a_shard();
-        let citations = CitationsWriter::create(citations, to_store)?;
-        Ok(Self { citations, counts: CountsWriter::create(counts, build.settings.extraction, to_count)? })
+    pub(crate) fn create(build: &Build, citations: &Path, counts: &Path, shares: Shares) -> Result<Self> {
+        Ok(Self {
+            citations: CitationsWriter::create(citations, shares.table)?,
+            counts: CountsWriter::create(counts, build.settings.extraction, shares.table)?,
+        })
     }
 
     pub(crate) fn add(&mut self, product: &Extracted) -> Result<()> {
@@ -40,7 +47,8 @@ impl ShardWriter {
 
     /// The two files to commit, the root of the citations, and the bytes spilt.
     pub(crate) fn finish(self) -> Result<([AtomicFile; 2], StoredShard, u64)> {
-        let ((counts, spilt), (citations, stored)) = (self.counts.finish()?, self.citations.finish()?);
+        let (counts, spilt) = self.counts.finish()?;
+        let (citations, stored) = self.citations.finish()?;
         Ok(([citations, counts], stored, spilt))
     }
 }
@@ -48,138 +56,155 @@ impl ShardWriter {
 impl Session<'_> {
     /// Finishes every shard that can be finished, and fails with the first that cannot.
     pub(crate) fn count(&mut self, shards: &[Shard]) -> Result<Vec<Finished>> {
-        let survey = Survey::new(self.build);
-        let needs = survey.needs(shards);
-        let to_read = shards.iter().zip(&needs).filter(|(_, need)| matches!(need, Ok(Need::Parse(_))));
-        let sizes = to_read.filter_map(|(shard, _)| Some(Stamp::of(&shard.path).ok()??.bytes));
-        self.meters.total_bytes.fetch_add(sizes.sum(), Relaxed);
+        let needs = Survey::new(self.build).needs(shards);
+        let shares = self.plan_reading(shards, &needs)?;
         self.meters.enter(Stage::Count);
 
-        let (session, is_hopeless) = (&*self, AtomicBool::new(false));
-        let outcomes =
-            sensemill_parse::run(&Counting(&self.build.normaliser), shards.len(), |number, lane| {
-                let need = needs[number].as_ref().ok().filter(|_| !is_hopeless.load(Relaxed))?;
-                let outcome = session.finish_shard(&shards[number], need, &survey, lane);
-                // A full disk or a signal would fail every other shard too.
-                is_hopeless.fetch_or(
-                    outcome.as_ref().is_err_and(|error| !is_fault_of(&shards[number], error)),
-                    Relaxed,
-                );
-                Some(outcome)
-            });
+        // Each need is replaced where it stands, so that a long list is held only once.
+        let needs: Vec<_> = needs.into_iter().map(Mutex::new).collect();
+        let turns: Vec<_> = (0..shares.open_shards).map(|_| Mutex::new(())).collect();
+        let is_hopeless = AtomicBool::new(false);
+        let tally = Mutex::new(self.report.shards);
+        let session = &*self;
+        sensemill_parse::run(&Counting(&self.build.normaliser), shards.len(), |number, lane| {
+            let _turn = turns[rayon::current_thread_index().unwrap_or_default() % turns.len()].lock();
+            let mut slot = needs[number].lock().unwrap_or_else(PoisonError::into_inner);
+            let Some(need) = slot.as_ref().ok().filter(|_| !is_hopeless.load(Relaxed)) else { return };
+            let outcome = session.finish_shard(&shards[number], need, shares, lane);
+            if outcome.is_ok() {
+                let mut tally = tally.lock().unwrap_or_else(PoisonError::into_inner);
+                tally.parsed += usize::from(matches!(need, Need::Parse(_)));
+                tally.recounted += usize::from(matches!(need, Need::Recount(..)));
+            }
+            // A full disk or a signal would fail every other shard too.
+            is_hopeless
+                .fetch_or(outcome.as_ref().is_err_and(|error| !is_fault_of(&shards[number], error)), Relaxed);
+            *slot = outcome.map(|finished| Need::Nothing(finished, None));
+        });
 
-        let (mut finished, mut errors, tally) = (Vec::new(), Vec::new(), &mut self.report.shards);
-        *tally = crate::ShardCounts {
-            total: shards.len(),
-            parsed: tally.parsed,
-            recounted: tally.recounted,
-            ..Default::default()
+        let mut errors = Vec::new();
+        let take = |need: Mutex<_>| match need.into_inner().unwrap_or_else(PoisonError::into_inner) {
+            Ok(Need::Nothing(finished, _)) => Some(finished),
+            Ok(_) => None,
+            Err(error) => {
+                errors.push(error);
+                None
+            }
         };
-        for (need, outcome) in needs.into_iter().zip(outcomes) {
-            match (need, outcome) {
-                (Err(error), _) | (_, Some(Err(error))) => errors.push(error),
-                (Ok(need), Some(Ok(shard))) => {
-                    tally.parsed += usize::from(matches!(need, Need::Parse(_)));
-                    tally.recounted += usize::from(matches!(need, Need::Recount(_)));
-                    finished.push(shard);
+        let finished: Vec<_> = needs.into_iter().filter_map(take).collect();
+        let ShardCounts { parsed, recounted, .. } =
+            tally.into_inner().unwrap_or_else(PoisonError::into_inner);
+        let reused = finished.len().saturating_sub(parsed + recounted);
+        self.report.shards =
+            ShardCounts { total: shards.len(), parsed, recounted, reused, failed: errors.len() };
+        if errors.len() > 1 && !is_hopeless.into_inner() {
+            self.observer
+                .message(&format!("{} shards failed; `sensemill status` gives each reason", errors.len()));
+        }
+        errors.into_iter().next().map_or(Ok(finished), Err)
+    }
+
+    /// Tells the meters how much there is to read, and divides the memory for it.
+    fn plan_reading(&self, shards: &[Shard], needs: &[Result<Need>]) -> Result<Shares> {
+        let mut window = 0;
+        for (shard, _) in shards.iter().zip(needs).filter(|(_, need)| matches!(need, Ok(Need::Parse(_)))) {
+            match Stamp::of(&shard.path) {
+                Ok(Some(stamp)) => {
+                    self.meters.total_bytes.fetch_add(stamp.bytes, Relaxed);
+                    window = window.max(zstd_window(&shard.path));
                 }
-                (Ok(_), None) => {}
+                Ok(None) => window = window.max(self.build.budget.window_of_pipe()),
+                Err(_) => {}
             }
         }
-        (tally.reused, tally.failed) =
-            (finished.len().saturating_sub(tally.parsed + tally.recounted), errors.len());
-        let mut errors = errors.into_iter();
-        let Some(first) = errors.next() else { return Ok(finished) };
-        if errors.len() > 0 && !is_hopeless.into_inner() {
-            self.observer.message(&format!(
-                "{} shards failed; `sensemill status` gives each reason",
-                errors.len() + 1
-            ));
-        }
-        Err(first)
+        self.build.budget.for_reading(shards.len(), window)
     }
 
     fn finish_shard(
         &self,
         shard: &Shard,
         need: &Need,
-        survey: &Survey<'_>,
+        shares: Shares,
         lane: &mut Lane<'_, Counting<'_>>,
     ) -> Result<Finished> {
-        let outcome = match need {
-            Need::Nothing(finished) => Ok(finished.clone()),
-            Need::Recount(finished) => self.recount(finished).map(|()| finished.clone()),
-            Need::Parse(_) => return self.parse_until_steady(shard, survey, lane),
+        let (Need::Nothing(finished, unrecorded) | Need::Recount(finished, unrecorded)) = need else {
+            return self.parse_and_keep(shard, shares, lane);
         };
-        let finished = outcome?;
-        let known = survey.records.get(&shard.path);
-        if known
-            .is_none_or(|known| known.content.as_ref() != Some(&finished.content) || known.failure.is_some())
-        {
-            self.record(shard, Some(finished.content.clone()), None)?;
+        if finished.has_private_text {
+            self.keep_private()?;
         }
-        Ok(finished)
+        if matches!(need, Need::Recount(..)) {
+            self.recount(finished, shares)?;
+        }
+        if let Some(content) = unrecorded {
+            self.record(shard, Some(Content::clone(content)), None)?;
+        }
+        Ok(finished.clone())
     }
 
-    fn parse_until_steady(
+    fn parse_and_keep(
         &self,
         shard: &Shard,
-        survey: &Survey<'_>,
+        shares: Shares,
         lane: &mut Lane<'_, Counting<'_>>,
     ) -> Result<Finished> {
-        let stamp_now = || Stamp::of(&shard.path).cannot("read", &shard.path);
-        let mut reads = 0;
-        let (stamp, outcome) = loop {
-            let (stamp, outcome) = (stamp_now()?, self.parse(shard, lane));
-            reads += 1;
-            match stamp_now()? == stamp {
-                true => break (stamp, outcome),
-                false if reads == READS => {
-                    break (
-                        stamp,
-                        Err(Error::input(&shard.path, "the file keeps changing while it is read")),
-                    );
-                }
-                false => {}
-            }
-        };
+        let (stamp, outcome) = self.parse_until_steady(shard, shares, lane)?;
         let (content, writer) = match outcome {
             Ok((content, writer)) => (Content { stamp, ..content }, writer),
-            Err(error) => {
-                if is_fault_of(shard, &error) {
-                    self.record(
-                        shard,
-                        survey.content_at(&shard.path).cloned(),
-                        Some((stamp, error.to_string())),
-                    )?;
-                }
+            Err(error) if is_fault_of(shard, &error) => {
+                let earlier = self.build.work.record(&shard.path).and_then(|record| record.content);
+                self.record(shard, earlier, Some((stamp, error.to_string())))?;
                 return Err(error);
             }
+            Err(error) => return Err(error),
         };
-        let ((drafts, stored, spilt), files) = (writer.finish()?, self.build.files_for(&content));
+        let (drafts, stored, spilt) = writer.finish()?;
         self.space.note_spill(spilt);
         // The record goes first: it costs nothing without the results, and they cannot be found without it.
         self.record(shard, Some(content.clone()), None)?;
+        let key = self.build.citations_key(shard, &content);
+        let files = self.build.files_for(key);
         for (mut draft, path) in drafts.into_iter().zip([files.citations, files.counts]) {
             draft.rename(path.file_name().unwrap_or_default());
             commit(shard, draft)?;
         }
-        self.build.accept(&shard.path, content, stored)
+        self.build.accept(shard, &content, key, stored)
     }
 
-    fn parse(&self, shard: &Shard, lane: &mut Lane<'_, Counting<'_>>) -> Result<(Content, ShardWriter)> {
-        let (build, Shard { path, checksum }, draft) = (self.build, shard, key_of(&shard.path));
+    /// What came of reading the shard, and the file as it was meanwhile.
+    fn parse_until_steady(
+        &self,
+        shard: &Shard,
+        shares: Shares,
+        lane: &mut Lane<'_, Counting<'_>>,
+    ) -> Result<(Option<Stamp>, Result<Parsed>)> {
+        let stamp_now = || Stamp::of(&shard.path).cannot("read", &shard.path);
+        let mut stamp = None;
+        for _ in 0..READS {
+            stamp = stamp_now()?;
+            let outcome = self.parse(shard, shares, lane);
+            if stamp_now()? == stamp {
+                return Ok((stamp, outcome));
+            }
+        }
+        Ok((stamp, Err(Error::input(&shard.path, "the file keeps changing while it is read"))))
+    }
+
+    fn parse(&self, shard: &Shard, shares: Shares, lane: &mut Lane<'_, Counting<'_>>) -> Result<Parsed> {
+        let build = self.build;
+        let Shard { path, checksum, reading } = shard;
         let mut raw = Hashing::open(path, checksum.as_ref(), &self.meters.bytes)?;
-        let mut source = Source::new(path, &mut raw, &build.read_options)?;
+        let mut source = Source::new(path, &mut raw, &build.read_options_for(shard, shares.max_window))?;
         source.limit_memory(build.budget.for_a_record());
-        let mut writer = ShardWriter::create(
-            build,
-            &build.work.file(CITATIONS, &draft),
-            &build.work.file(COUNTS, &draft),
-        )?;
+        let [citations, counts] = [CITATIONS, COUNTS].map(|shelf| build.work.file(shelf, key_of(shard)));
+        let mut writer = ShardWriter::create(build, &citations, &counts, shares)?;
         lane.drain(&mut source, |product| {
             build.refuse_wsd(path, product.batch.wsd_line)?;
-            self.meters.citations.fetch_add(product.batch.documents().len() as u64, Relaxed);
+            let texts = if reading.is_indexing { &[] } else { product.batch.documents() };
+            if texts.iter().any(|document| document.pmid.is_none()) {
+                self.keep_private()?;
+            }
+            self.meters.citations.fetch_add(texts.len() as u64, Relaxed);
             writer.add(product)
         })?;
         let uses_vocabulary = source.format().uses_vocabulary();
@@ -188,11 +213,13 @@ impl Session<'_> {
         Ok((Content { stamp: None, blake3, bytes, checksum: checksum.clone(), uses_vocabulary }, writer))
     }
 
-    fn recount(&self, Finished { files, .. }: &Finished) -> Result<()> {
-        let (build, file) = (self.build, BlockFile::open(&files.citations)?);
-        let mut counts =
-            CountsWriter::create(&files.counts, build.settings.extraction, build.budget.for_a_shard().1)?;
-        let (mut reader, mut terms) = (SegmentReader::default(), Terms::default());
+    fn recount(&self, finished: &Finished, shares: Shares) -> Result<()> {
+        let build = self.build;
+        let files = build.files_for(finished.key);
+        let file = BlockFile::open(&files.citations)?;
+        let mut counts = CountsWriter::create(&files.counts, build.settings.extraction, shares.table)?;
+        let mut reader = SegmentReader::default();
+        let mut terms = Terms::default();
         for segment in StoredShard::open(&files.citations)?.segments {
             reader.documents(
                 &file,
@@ -216,7 +243,7 @@ impl Session<'_> {
         content: Option<Content>,
         failure: Option<(Option<Stamp>, String)>,
     ) -> Result<()> {
-        let record = Record { path: shard.path.clone(), content, failure };
+        let record = Record { path: shard.path.clone(), content, failure, is_of_batch: self.counts_a_batch };
         commit(shard, AtomicFile::with_json(&self.build.work.record_file(&shard.path), &record)?)
     }
 }

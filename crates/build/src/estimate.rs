@@ -43,33 +43,37 @@ pub struct Estimate {
 impl Build {
     /// Says what [`run`](Self::run) would do, timing a short trial on one shard. It changes nothing.
     pub fn estimate(&self) -> Result<Estimate> {
-        let (shards, survey) = (self.shards()?, Survey::new(self));
+        self.check_output()?;
+        let (shards, _) = self.shards()?;
+        let survey = Survey::new(self);
         let needs = self.pool.install(|| survey.needs(&shards));
-        let (mut estimate, mut finished, mut rates, mut cpu_seconds) =
-            (Estimate::default(), Vec::new(), None, 0.0);
+        let mut estimate = Estimate::default();
+        let mut finished = Vec::new();
+        let mut rates = None;
+        let mut cpu_seconds = 0.0;
         for (shard, need) in shards.iter().zip(needs) {
             estimate.shards.push(survey.status(shard, &need));
             match need {
-                Ok(Need::Nothing(done)) => finished.push(done),
-                Ok(Need::Recount(done)) => {
+                Ok(Need::Nothing(done, _)) => finished.push(done),
+                Ok(Need::Recount(done, _)) => {
                     estimate.to_recount += 1;
                     cpu_seconds += done.citations as f64 * RECOUNT_SECONDS_A_CITATION;
-                    estimate.disk_bytes +=
-                        std::fs::metadata(&done.files.citations).map_or(0, |file| file.len() / 2);
+                    estimate.disk_bytes += std::fs::metadata(self.files_for(done.key).citations)
+                        .map_or(0, |file| file.len() / 2);
                 }
                 Ok(Need::Parse(_)) => {
                     let bytes = Stamp::of(&shard.path).ok().flatten().map_or(0, |stamp| stamp.bytes);
                     // A shard that fails its trial will fail the build, which is the place to say why.
                     rates = rates.or_else(|| (bytes > 0).then(|| self.trial(shard).ok())?);
-                    (estimate.to_parse, estimate.bytes_to_read) =
-                        (estimate.to_parse + 1, estimate.bytes_to_read + bytes);
+                    estimate.to_parse += 1;
+                    estimate.bytes_to_read += bytes;
                 }
                 Err(_) => {}
             }
         }
         self.check_departures(&shards, &finished)?;
         estimate.writes_model =
-            finished.len() < shards.len() || self.current_build(&shards, &finished).is_none();
+            finished.len() < shards.len() || self.current_build(&shards, &finished)?.is_none();
         let (seconds_a_byte, disk_a_byte) = rates.unwrap_or_default();
         estimate.seconds =
             (cpu_seconds + seconds_a_byte * estimate.bytes_to_read as f64) / self.budget.threads as f64;
@@ -86,16 +90,23 @@ impl Build {
 
     /// Counts the start of a shard into a temporary folder. Gives seconds and bytes written, for each byte read.
     fn trial(&self, shard: &Shard) -> Result<(f64, f64)> {
-        let (folder, read, started) = (
-            tempfile::tempdir().cannot("write in", &std::env::temp_dir())?,
-            AtomicU64::new(0),
-            Instant::now(),
-        );
-        let mut writer =
-            ShardWriter::create(self, &folder.path().join("citations"), &folder.path().join("counts"))?;
-        let mut source =
-            Source::new(&shard.path, Hashing::open(&shard.path, None, &read)?, &self.read_options)?;
-        let (mut chunk, mut product) = (Chunk::default(), Extracted::default());
+        let folder = tempfile::tempdir().cannot("write in", &std::env::temp_dir())?;
+        let shares = self.budget.for_reading(1, sensemill_disk::input::zstd_window(&shard.path))?;
+        let read = AtomicU64::new(0);
+        let started = Instant::now();
+        let mut writer = ShardWriter::create(
+            self,
+            &folder.path().join("citations"),
+            &folder.path().join("counts"),
+            shares,
+        )?;
+        let mut source = Source::new(
+            &shard.path,
+            Hashing::open(&shard.path, None, &read)?,
+            &self.read_options_for(shard, shares.max_window),
+        )?;
+        let mut chunk = Chunk::default();
+        let mut product = Extracted::default();
         while started.elapsed() < TRIAL && source.next_chunk(&mut chunk)? {
             Counting(&self.normaliser).process(&chunk, &mut (), &mut product)?;
             writer.add(&product)?;

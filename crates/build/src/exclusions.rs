@@ -19,8 +19,9 @@ pub(crate) fn read(paths: &[PathBuf]) -> Result<RoaringBitmap> {
             let added = line.to_ascii_lowercase().split('\r').try_for_each(|line| list.add_line(line));
             added.map_err(|cause| Error::at_line(path, number, cause))
         })?;
-        if list.has_title && list.column.is_none() && list.pmids.is_empty() {
-            return Err(Error::input(path, "the file holds text but no PMID"));
+        // A failed export leaves an empty list, and the test set would then be trained on.
+        if list.pmids.is_empty() {
+            return Err(Error::input(path, "the list of exclusions holds no PMID"));
         }
         pmids |= list.pmids;
     }
@@ -30,13 +31,17 @@ pub(crate) fn read(paths: &[PathBuf]) -> Result<RoaringBitmap> {
 #[derive(Default)]
 struct List {
     pmids: RoaringBitmap,
-    has_title: bool,
     /// A table's separator, and the place of its PMIDs.
     column: Option<(u8, usize)>,
 }
 
 impl List {
     fn add_line(&mut self, line: &str) -> Result<(), String> {
+        // Nearly every line of a long list is a number alone.
+        if let Some(pmid) = Pmid::parse(line).filter(|_| self.column.is_none()) {
+            self.pmids.insert(pmid.get());
+            return Ok(());
+        }
         if line.trim().is_empty() || line.starts_with('#') {
             return Ok(());
         }
@@ -47,7 +52,6 @@ impl List {
         if self.pmids.is_empty() && !words(line).next().is_some_and(|word| word.starts_with(char::is_numeric))
         {
             self.column = find_heading(line);
-            self.has_title |= words(line).next().is_some();
             return Ok(());
         }
         self.add(line)
@@ -63,8 +67,7 @@ impl List {
             return Err(format!("`{text}` may be one PMID or several: give one a line, in digits alone"));
         }
         for word in words {
-            // A data frame writes a column of numbers that has gaps as floats.
-            let pmid = Pmid::parse(word.strip_suffix(".0").unwrap_or(word));
+            let pmid = Pmid::parse_as_written(word);
             self.pmids.insert(pmid.ok_or_else(|| format!("`{word}` is not a PMID"))?.get());
         }
         Ok(())

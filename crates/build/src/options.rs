@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use bytesize::ByteSize;
 use sensemill_core::{Error, Result};
+use sensemill_disk::input::Encoding;
 use sensemill_extract::{FeatureSet, Window};
 use sensemill_model::Method;
 
@@ -47,7 +48,16 @@ pub struct Options {
     /// The SPECIALIST Lexicon's LRAGR file, for reducing inflections
     #[arg(long, value_name = "LRAGR")]
     pub lexicon: Option<PathBuf>,
-    /// A file of PMIDs to leave out of training; may be repeated
+    /// PubMed files, or a table of PMID and concept, that index the inputs' citations; may be repeated
+    #[arg(long, value_name = "PATH")]
+    pub indexing: Vec<SourceSpec>,
+    /// Take an id that is a number for a PMID, in every format. Never for private notes
+    #[arg(long)]
+    pub pmids: bool,
+    /// The encoding of text that is not UTF-8, such as windows-1252
+    #[arg(long, value_name = "NAME")]
+    pub encoding: Option<Encoding>,
+    /// A file of PMIDs to leave out of training, besides the manifest's; may be repeated
     #[arg(long, value_name = "PMIDS")]
     pub exclude: Vec<PathBuf>,
     /// Prune features that were counted fewer times than this [default: 1]
@@ -56,7 +66,7 @@ pub struct Options {
     /// Prune features that are in fewer documents than this [default: 1]
     #[arg(long, value_name = "N")]
     pub min_documents: Option<u64>,
-    /// Fail when more than this share of one shard's citations is damaged [default: 0.05]
+    /// Fail when more than this share of one shard's citations or bytes is damaged [default: 0.05]
     #[arg(long, value_name = "SHARE")]
     pub max_damaged: Option<f64>,
     /// Train even on output that MetaMap has disambiguated itself (metamap -y)
@@ -68,60 +78,136 @@ pub struct Options {
     /// The manifest's `[publish]` table, which is for whoever publishes to [read](Manifest::parse).
     #[arg(skip)]
     pub publish: Option<serde::de::IgnoredAny>,
+    /// Publish as the manifest says, even though other flags change the inputs, the output or the model
+    #[arg(long = "publish", conflicts_with = "no_publish")]
+    #[serde(skip)]
+    pub always_publish: bool,
     /// Do not publish the model, whatever the manifest says
     #[arg(long)]
     pub no_publish: bool,
 }
 
 pub(crate) const DEFAULT_OUT: &str = "model.smm";
+/// What [`Overrides`] calls sources that are given on the command line.
+pub(crate) const INPUT: &str = "INPUT";
 const DEFAULT_MANIFEST: &str = "data-manifest.toml";
 
-impl Options {
-    /// Fills in what these options leave open from the manifest, if one applies.
-    pub(crate) fn with_manifest(self) -> Result<(Self, Option<Manifest>)> {
-        let path = match &self.manifest {
-            Some(path) => path.clone(),
-            None if !self.sources.is_empty() => return Ok((self, None)),
-            None if Path::new(DEFAULT_MANIFEST).exists() => DEFAULT_MANIFEST.into(),
-            None => {
-                return Err(Error::refused(format!(
-                    "no INPUT was given, and there is no {DEFAULT_MANIFEST} here"
-                )));
-            }
-        };
-        let manifest = Manifest::read(&path)?;
-        let file: Self = manifest.parse()?;
-        if self.sources.is_empty() && file.sources.is_empty() {
-            return Err(Error::input(&path, "the manifest lists no `sources`"));
+/// The flags by which a build departs from its manifest in its inputs, its output or its model.
+#[derive(Debug, Default)]
+pub(crate) struct Overrides(pub(crate) Vec<&'static str>);
+
+impl Overrides {
+    /// The flag's value, or else the manifest's.
+    fn choose<T: PartialEq>(
+        &mut self,
+        name: &'static str,
+        flag: Option<T>,
+        file: Option<T>,
+        default: Option<T>,
+    ) -> Option<T> {
+        self.note(name, flag.is_some() && flag.as_ref() != file.as_ref().or(default.as_ref()));
+        flag.or(file)
+    }
+
+    fn choose_path(
+        &mut self,
+        name: &'static str,
+        flag: Option<PathBuf>,
+        file: Option<PathBuf>,
+    ) -> Option<PathBuf> {
+        self.note(
+            name,
+            flag.as_ref().is_some_and(|flag| !file.as_ref().is_some_and(|file| is_same_path(flag, file))),
+        );
+        flag.or(file)
+    }
+
+    fn choose_sources(
+        &mut self,
+        name: &'static str,
+        flag: Vec<SourceSpec>,
+        file: Vec<SourceSpec>,
+    ) -> Vec<SourceSpec> {
+        self.note(name, !flag.is_empty());
+        if flag.is_empty() { file } else { flag }
+    }
+
+    /// The manifest's paths, and then the flag's.
+    fn add_paths(&mut self, name: &'static str, mut flag: Vec<PathBuf>, file: Vec<PathBuf>) -> Vec<PathBuf> {
+        flag.retain(|given| !file.iter().any(|listed| is_same_path(given, listed)));
+        self.note(name, !flag.is_empty());
+        [file, flag].concat()
+    }
+
+    fn switch(&mut self, name: &'static str, flag: bool, file: bool) -> bool {
+        self.note(name, flag && !file);
+        flag || file
+    }
+
+    fn note(&mut self, name: &'static str, differs: bool) {
+        if differs {
+            self.0.push(name);
         }
-        let folder = manifest.folder();
-        let beside = |path: PathBuf| folder.join(path);
-        let sources = file.sources.into_iter().map(|source| source.in_manifest(folder)).collect();
+    }
+}
+
+fn is_same_path(a: &Path, b: &Path) -> bool {
+    std::path::absolute(a).ok() == std::path::absolute(b).ok()
+}
+
+impl Options {
+    /// The manifest that applies, if one does.
+    pub(crate) fn read_manifest(&self) -> Result<Option<Manifest>> {
+        let default = Path::new(DEFAULT_MANIFEST);
+        match &self.manifest {
+            Some(path) => Manifest::read(path).map(Some),
+            None if !self.sources.is_empty() => Ok(None),
+            None if default.exists() => Manifest::read(default).map(Some),
+            None => {
+                Err(Error::refused(format!("no INPUT was given, and there is no {DEFAULT_MANIFEST} here")))
+            }
+        }
+    }
+
+    /// Fills in what these options leave open.
+    pub(crate) fn with_manifest(self, manifest: &Manifest) -> Result<(Self, Overrides)> {
+        let file: Self = manifest.parse()?;
+        let has_own_sources = self.sources.is_empty();
+        if has_own_sources && file.sources.is_empty() {
+            return Err(Error::input(manifest.path(), "the manifest lists no `sources`"));
+        }
+        let beside = |path: PathBuf| manifest.folder().join(path);
+        let all_beside = |paths: Vec<PathBuf>| paths.into_iter().map(beside).collect();
+        let placed = |sources: Vec<SourceSpec>| {
+            sources.into_iter().map(|source| source.in_manifest(manifest.folder())).collect()
+        };
+        let mut flags = Overrides::default();
         let options = Self {
-            sources: if self.sources.is_empty() { sources } else { self.sources },
-            out: self.out.or(file.out.map(beside)).or(Some(beside(DEFAULT_OUT.into()))),
+            sources: flags.choose_sources(INPUT, self.sources, placed(file.sources)),
+            indexing: flags.choose_sources("--indexing", self.indexing, placed(file.indexing)),
+            // What a manifest says of its own sources does not hold of others.
+            pmids: flags.switch("--pmids", self.pmids, file.pmids && has_own_sources),
+            encoding: flags.choose("--encoding", self.encoding, file.encoding, None),
+            out: flags.choose_path("--out", self.out, Some(beside(file.out.unwrap_or(DEFAULT_OUT.into())))),
+            method: flags.choose("--method", self.method, file.method, Some(Method::default())),
+            window: flags.choose("--window", self.window, file.window, Some(Window::default())),
+            features: flags.choose("--features", self.features, file.features, Some(FeatureSet::default())),
+            vocabulary: flags.choose_path("--vocabulary", self.vocabulary, file.vocabulary.map(beside)),
+            lexicon: flags.choose_path("--lexicon", self.lexicon, file.lexicon.map(beside)),
+            exclude: flags.add_paths("--exclude", self.exclude, all_beside(file.exclude)),
+            min_count: flags.choose("--min-count", self.min_count, file.min_count, Some(1)),
+            min_documents: flags.choose("--min-documents", self.min_documents, file.min_documents, Some(1)),
             work: self.work.or(file.work.map(beside)),
             memory: self.memory.or(file.memory),
             threads: self.threads.or(file.threads),
-            method: self.method.or(file.method),
-            window: self.window.or(file.window),
-            features: self.features.or(file.features),
-            vocabulary: self.vocabulary.or(file.vocabulary.map(beside)),
-            lexicon: self.lexicon.or(file.lexicon.map(beside)),
-            exclude: if self.exclude.is_empty() {
-                file.exclude.into_iter().map(beside).collect()
-            } else {
-                self.exclude
-            },
-            min_count: self.min_count.or(file.min_count),
-            min_documents: self.min_documents.or(file.min_documents),
             max_damaged: self.max_damaged.or(file.max_damaged),
             allow_wsd: self.allow_wsd || file.allow_wsd,
             allow_missing: self.allow_missing || file.allow_missing,
             publish: file.publish,
-            no_publish: self.no_publish || file.no_publish,
-            manifest: Some(path.clone()),
+            always_publish: self.always_publish,
+            no_publish: self.no_publish || file.no_publish && !self.always_publish,
+            manifest: Some(manifest.path().into()),
         };
-        Ok((options, Some(manifest)))
+        Ok((options, flags))
     }
 }

@@ -5,12 +5,13 @@ use std::path::PathBuf;
 
 use sensemill_corpus::Losses;
 use sensemill_model::Summary;
-use serde::Serialize;
+use sensemill_parse::Skipped;
+use serde::{Deserialize, Serialize};
 
 use crate::Stage;
 
 /// How a run ended.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Outcome {
     /// It wrote the model.
@@ -47,6 +48,14 @@ pub struct Report {
     pub damaged_citations: u64,
     /// Those citations, as `file:line: cause`. A long list is cut short.
     pub rejects: Vec<String>,
+    /// The files among the sources that were not read.
+    pub skipped: Vec<Skipped>,
+    /// The last build's shards that are no longer there.
+    pub gone: Vec<PathBuf>,
+    /// The shards that hold under half of the citations that they did.
+    pub shrunk: Vec<Shrunk>,
+    /// The shards in which MetaMap hid rival senses.
+    pub restricted: Vec<Restricted>,
     /// The wall time of each stage.
     pub seconds: BTreeMap<Stage, f64>,
     /// The process's CPU time.
@@ -78,4 +87,33 @@ pub struct ShardCounts {
     pub reused: usize,
     /// Not finished.
     pub failed: usize,
+}
+
+/// A shard that has lost most of its citations since the last build.
+#[derive(Clone, Debug, Serialize)]
+pub struct Shrunk {
+    /// The shard.
+    pub path: PathBuf,
+    /// How many it had.
+    pub before: u64,
+    /// How many it has.
+    pub now: u64,
+}
+
+/// A shard that MetaMap made with only some semantic types or sources.
+#[derive(Clone, Debug, Serialize)]
+pub struct Restricted {
+    /// The shard.
+    pub path: PathBuf,
+    /// The options that it was given.
+    pub options: Vec<String>,
+}
+
+/// A build that ended well, publishing included.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Success {
+    /// Whether it wrote the model.
+    pub outcome: Outcome,
+    /// When it ended, in RFC 3339 form.
+    pub ended: String,
 }

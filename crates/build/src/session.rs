@@ -1,5 +1,7 @@
 //! One run in the work folder: it holds the lock, and leaves a report however it ends.
 
+use std::sync::Mutex;
+use std::sync::PoisonError;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::SystemTime;
 
@@ -7,13 +9,17 @@ use rustix::time::{ClockId, clock_gettime};
 use sensemill_core::{Error, IoContext, Result};
 use sensemill_disk::{AtomicFile, Workspace};
 
+use sensemill_parse::Skipped;
+
 use crate::progress::Meters;
+use crate::report::{Restricted, Success};
 use crate::sources::Shard;
 use crate::survey::Finished;
+use crate::work::{LAST_SUCCESS, REPORT};
 use crate::{Build, Observer, Outcome, Report, Stage};
 
-/// How many lines about damaged citations a report holds.
-const MAX_REJECTS: usize = 1000;
+/// How many items a list in a report holds.
+pub(crate) const MAX_LISTED: usize = 1000;
 
 pub(crate) struct Session<'a> {
     pub(crate) build: &'a Build,
@@ -21,6 +27,9 @@ pub(crate) struct Session<'a> {
     pub(crate) meters: &'a Meters,
     pub(crate) space: Workspace,
     pub(crate) report: Report,
+    /// Whether the user will delete the shards that it counts.
+    pub(crate) counts_a_batch: bool,
+    is_private: Mutex<bool>,
 }
 
 impl Session<'_> {
@@ -31,7 +40,8 @@ impl Session<'_> {
         observer: &dyn Observer,
         work: impl FnOnce(&mut Session<'_>) -> Result<Outcome> + Send,
     ) -> Result<Report> {
-        let (_lock, meters) = (build.work.lock(task.is_some())?, Meters::default());
+        let _lock = build.work.lock(task.is_some())?;
+        let meters = Meters::default();
         meters.enter(Stage::Survey);
         if task.is_none() {
             build.work.remove_drafts()?;
@@ -44,9 +54,18 @@ impl Session<'_> {
             ..Report::default()
         };
         let space = Workspace::new(&build.work.0, build.budget.shared());
-        let mut session = Session { build, observer, meters: &meters, space, report };
+        let mut session = Session {
+            build,
+            observer,
+            meters: &meters,
+            space,
+            report,
+            counts_a_batch: false,
+            is_private: Mutex::new(false),
+        };
         let outcome = meters.watch(observer, || build.pool.install(|| work(&mut session)));
 
+        let is_private = *session.is_private.get_mut().unwrap_or_else(PoisonError::into_inner);
         let cpu = clock_gettime(ClockId::ProcessCPUTime);
         let report = Report {
             outcome: outcome.as_ref().copied().unwrap_or_default(),
@@ -60,10 +79,36 @@ impl Session<'_> {
             ..session.report
         };
         report.rejects.iter().for_each(|reject| observer.message(reject));
-        let name = task.map_or("report.json".into(), |task| format!("report-task-{task}.json"));
-        let written =
-            AtomicFile::with_json(&build.work.0.join(name), &report).and_then(AtomicFile::commit_unsynced);
+        let name = task.map_or(REPORT.into(), |task| format!("report-task-{task}.json"));
+        let written = Self::write_report(build, &name, &report, is_private);
         outcome.and(written).map(|()| report)
+    }
+
+    fn write_report(build: &Build, name: &str, report: &Report, is_private: bool) -> Result<()> {
+        AtomicFile::with_json(&build.work.0.join(name), report)?.commit_unsynced()?;
+        if matches!(report.outcome, Outcome::Built | Outcome::Unchanged) && build.overrides().is_empty() {
+            let ended = humantime::format_rfc3339_seconds(SystemTime::now()).to_string();
+            let success = Success { outcome: report.outcome, ended };
+            AtomicFile::with_json(&build.work.0.join(LAST_SUCCESS), &success)?.commit_unsynced()?;
+        }
+        // These files name the shards, and may be new in a folder that could not be closed as a whole.
+        if is_private { build.work.make_private() } else { Ok(()) }
+    }
+
+    /// Closes the work folder to others. No private text is written before this.
+    pub(crate) fn keep_private(&self) -> Result<()> {
+        let mut is_private = self.is_private.lock().unwrap_or_else(PoisonError::into_inner);
+        if !*is_private {
+            self.build.work.make_private()?;
+            *is_private = true;
+        }
+        Ok(())
+    }
+
+    pub(crate) fn note_skipped(&mut self, mut skipped: Vec<Skipped>) {
+        Skipped::messages(&skipped).for_each(|message| self.observer.message(&message));
+        skipped.truncate(MAX_LISTED);
+        self.report.skipped = skipped;
     }
 
     /// Runs `work` until it meets no damaged result, removing each that it does meet so that it is made again.
@@ -85,11 +130,26 @@ impl Session<'_> {
         }
     }
 
-    /// Puts the damaged citations of `finished`, which holds the result of each of `shards`, in the report.
-    pub(crate) fn note_rejects(&mut self, shards: &[Shard], finished: &[Finished]) {
-        self.report.damaged_citations = finished.iter().map(|shard| shard.rejects.count).sum();
-        let messages =
-            shards.iter().zip(finished).flat_map(|(shard, done)| done.rejects.messages(&shard.path));
-        self.report.rejects = messages.take(MAX_REJECTS).collect();
+    /// Reports what is wrong with each of `shards`, whose results `finished` holds.
+    pub(crate) fn note_faults(&mut self, shards: &[Shard], finished: &[Finished]) {
+        self.report.damaged_citations = finished.iter().map(Finished::damaged_citations).sum();
+        let damaged =
+            shards.iter().zip(finished).filter_map(|(shard, done)| Some((shard, done.rejects.as_ref()?)));
+        self.report.rejects =
+            damaged.flat_map(|(shard, rejects)| rejects.messages(&shard.path)).take(MAX_LISTED).collect();
+
+        let restrictions =
+            shards.iter().zip(finished).map(|(shard, done)| (shard, done.restrictions.names()));
+        let restricted = restrictions.filter(|(_, options)| !options.is_empty()).take(MAX_LISTED);
+        self.report.restricted =
+            restricted.map(|(shard, options)| Restricted { path: shard.path.clone(), options }).collect();
+        if let [Restricted { path, options }, others @ ..] = &self.report.restricted[..] {
+            let others = if others.is_empty() { "" } else { " and others" };
+            self.observer.message(&format!(
+                "MetaMap made {}{others} with {}, which hides rival senses, so ambiguous words train as unambiguous",
+                path.display(),
+                options.join(" and ")
+            ));
+        }
     }
 }

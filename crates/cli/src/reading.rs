@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use sensemill_build::Budget;
 use sensemill_core::Result;
-use sensemill_parse::{ReadOptions, shards_in};
+use sensemill_parse::{Listing, ReadOptions, Skipped};
 use sensemill_vocabulary::Vocabulary;
 
 /// How to read inputs.
@@ -32,5 +32,11 @@ impl Reading {
 
 /// The files that the inputs stand for, in order.
 pub fn files(inputs: &[PathBuf]) -> Result<Vec<PathBuf>> {
-    Ok(inputs.iter().map(|input| shards_in(input)).collect::<Result<Vec<_>>>()?.concat())
+    let mut files = Vec::new();
+    for input in inputs {
+        let listing = Listing::of(input)?;
+        Skipped::messages(&listing.skipped).for_each(crate::output::message);
+        files.extend(listing.files);
+    }
+    Ok(files)
 }

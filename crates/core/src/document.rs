@@ -4,7 +4,9 @@ use std::ops::Range;
 
 use crate::candidates::Candidates;
 use crate::ranges::{narrow, wide};
-use crate::{CandidatesId, Joint, Offsets, Pmid, SemanticType, Sense, SharedSenses, Word};
+use crate::{
+    CandidatesId, Identity, Joint, Offsets, Owner, Pmid, SemanticType, Sense, SharedSenses, Word, stable_hash,
+};
 
 /// A citation or any other text, with its words and the spans that were mapped to concepts.
 ///
@@ -28,10 +30,14 @@ use crate::{CandidatesId, Joint, Offsets, Pmid, SemanticType, Sense, SharedSense
 pub struct Document {
     /// What the input calls it.
     pub id: String,
-    /// Set when the id is a PMID.
+    /// Set when the input says that it is this citation. See [`Identity`].
     pub pmid: Option<Pmid>,
     /// PubMed's version of the citation, less one: 0 for all but a few.
     pub revision: u32,
+    /// The id as a number, if it is one. A list of exclusions goes by this as well as by the PMID.
+    pub number: Option<Pmid>,
+    /// The whole document that it is, or is part of.
+    pub owner: Owner,
     /// How many phrases the mapper cut it into, if it has such a notion.
     pub phrases: u32,
     /// Whether the input chose the spans to disambiguate. Those have a [`Span::mention`].
@@ -47,6 +53,7 @@ pub struct Document {
     span_words: Vec<u32>,
     candidates: Candidates,
     short_forms: Vec<[Range<u32>; 2]>,
+    indexing: Vec<Range<u32>>,
 }
 
 /// A sentence, which MetaMap calls an utterance.
@@ -92,6 +99,9 @@ pub struct ShortForm<'a> {
 impl Document {
     /// Readers refuse longer text, which keeps every offset within 32 bits.
     pub const MAX_TEXT: usize = 64 << 20;
+
+    /// The most concepts that one citation is indexed with.
+    pub const MAX_INDEXING: usize = 500;
 
     /// The text as written.
     #[inline]
@@ -161,6 +171,11 @@ impl Document {
         if span.is_unambiguous { self.candidates.first_types(span.candidates) } else { &[] }
     }
 
+    /// The concepts that a public source assigns to the whole citation, by ids such as `MESH:D003139`.
+    pub fn indexing(&self) -> impl ExactSizeIterator<Item = &str> {
+        self.indexing.iter().map(|id| &self.strings[wide(id)])
+    }
+
     /// The short forms that the document defines.
     pub fn short_forms(&self) -> impl ExactSizeIterator<Item = ShortForm<'_>> {
         let string = |range| &self.strings[wide(range)];
@@ -174,7 +189,13 @@ impl Document {
 impl Document {
     /// Empties the document and keeps its buffers.
     pub fn clear(&mut self) {
-        (self.pmid, self.revision, self.phrases, self.has_given_mentions) = (None, 0, 0, false);
+        self.pmid = None;
+        self.revision = 0;
+        self.number = None;
+        self.owner = Owner::Itself;
+        self.phrases = 0;
+        self.has_given_mentions = false;
+        self.indexing.clear();
         self.id.clear();
         self.passages.clear();
         self.text.clear();
@@ -186,6 +207,36 @@ impl Document {
         self.span_words.clear();
         self.candidates.clear();
         self.short_forms.clear();
+    }
+
+    /// Names an empty document.
+    pub fn identify(&mut self, identity: Identity<'_>) {
+        let id = match identity {
+            Identity::Citation { id, pmid, revision } => {
+                self.pmid = Some(pmid);
+                self.revision = revision;
+                id
+            }
+            Identity::Named(id) => {
+                self.owner = Owner::Id(stable_hash(id.as_bytes()));
+                id
+            }
+            Identity::PartOfFile { id, text } => {
+                self.owner = Owner::File(text);
+                id
+            }
+            Identity::Unnamed(place) => return self.id.push_str(place),
+        };
+        self.id.push_str(id);
+        self.number = Pmid::parse_as_written(id);
+    }
+
+    /// Applies the user's word that the ids of its input are PMIDs.
+    pub fn take_id_for_pmid(&mut self) {
+        if self.pmid.is_none() && self.number.is_some() {
+            self.pmid = self.number;
+            self.owner = Owner::Itself;
+        }
     }
 
     /// Appends to the text.
@@ -263,6 +314,12 @@ impl Document {
         {
             span.candidates = earlier;
         }
+    }
+
+    /// Adds a concept to its [`indexing`](Self::indexing).
+    pub fn push_indexing(&mut self, id: &str) {
+        let id = self.push_string(id);
+        self.indexing.push(id);
     }
 
     /// Records a definition of a short form.

@@ -18,6 +18,14 @@ impl Pmid {
         id.parse().ok().filter(|_| !id.starts_with(['0', '+'])).map(Self)
     }
 
+    /// Also reads `PMID:104`, and the `103.0` that a data frame makes of a column with gaps.
+    pub fn parse_as_written(text: &str) -> Option<Self> {
+        let text = text.trim();
+        let labelled = text.split_at_checked(4).filter(|(label, _)| label.eq_ignore_ascii_case("pmid"));
+        let number = labelled.map_or(text, |(_, rest)| rest.trim_start_matches([':', '-', '_', ' ']));
+        Self::parse(number.strip_suffix(".0").unwrap_or(number))
+    }
+
     /// The number.
     pub fn get(self) -> u32 {
         self.0.get()

@@ -4,8 +4,8 @@ use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
 
-use sensemill_core::{Document, Result};
-use sensemill_disk::BlockFile;
+use sensemill_core::{Document, Owner, Result, stable_hash};
+use sensemill_disk::{Block, BlockFile};
 
 use crate::store::{Segment, SegmentReader, StoredCitation, StoredShard};
 
@@ -15,18 +15,33 @@ pub(crate) struct Part {
     path: Arc<Path>,
     pub(crate) segment: Segment,
     pub(crate) first: u64,
+    /// The place of its shard in the corpus.
+    shard: u32,
+    /// The indexing that other sources give to its citations.
+    pub(crate) joined: Option<Block>,
 }
 
 impl Part {
     pub(crate) fn open(&self) -> Result<BlockFile> {
         BlockFile::open(&self.path)
     }
+
+    fn owner_of(&self, citation: &StoredCitation<'_>) -> u64 {
+        let parts = match citation.tag.owner {
+            Owner::Itself => [0, self.first + u64::from(citation.index)],
+            Owner::Id(hash) => [1, hash],
+            Owner::File(hash) => [2 + u64::from(self.shard), hash],
+        };
+        stable_hash(parts.map(u64::to_le_bytes).as_flattened())
+    }
 }
 
 /// Every stored citation of a build. In memory it takes one bit a citation.
 #[derive(Debug)]
 pub struct Corpus {
-    parts: Vec<Part>,
+    pub(crate) parts: Vec<Part>,
+    /// Holds each part's joined indexing.
+    pub(crate) joined: Option<Arc<BlockFile>>,
     citations: u64,
     is_lost: Vec<AtomicU64>,
 }
@@ -37,17 +52,19 @@ impl Corpus {
 
     /// Opens the stored citations of shards, of which later ones revise earlier ones. All survive until
     /// [`find_survivors`](crate::find_survivors) says otherwise.
-    pub fn open<'p>(shards: impl IntoIterator<Item = &'p Path>) -> Result<Self> {
+    pub fn open(shards: impl IntoIterator<Item = impl AsRef<Path>>) -> Result<Self> {
         let (mut parts, mut citations) = (Vec::new(), 0);
-        for shard in shards {
-            let path = Arc::<Path>::from(shard);
+        for (shard, path) in (0..).zip(shards) {
+            let path = Arc::<Path>::from(path.as_ref());
             for segment in StoredShard::open(&path)?.segments {
-                parts.push(Part { path: path.clone(), segment, first: citations });
+                parts.push(Part { path: path.clone(), segment, first: citations, shard, joined: None });
                 citations += u64::from(segment.citations);
             }
         }
+        parts.shrink_to_fit();
         Ok(Self {
             parts,
+            joined: None,
             citations,
             is_lost: (0..citations.div_ceil(64)).map(|_| AtomicU64::new(0)).collect(),
         })
@@ -57,6 +74,16 @@ impl Corpus {
     pub fn survivors(&self) -> u64 {
         self.citations
             - self.is_lost.iter().map(|bits| u64::from(bits.load(Relaxed).count_ones())).sum::<u64>()
+    }
+
+    /// Whether several citations may have one [owner](StoredCitation::owner).
+    pub fn has_shared_owners(&self) -> bool {
+        self.parts.iter().any(|part| part.segment.has_shared_owners)
+    }
+
+    /// Whether some citation has [indexing](StoredCitation::indexing).
+    pub fn has_indexing(&self) -> bool {
+        self.parts.iter().any(|part| part.segment.indexing.or(part.joined).is_some())
     }
 
     /// Calls `visit` with each surviving citation whose hash is `wanted`, on the current rayon pool, and
@@ -71,8 +98,43 @@ impl Corpus {
         visit: impl Fn(&mut S, &mut StoredCitation<'_>) -> Result<()> + Sync,
     ) -> Result<Vec<S>> {
         self.for_each_part(state, |state, part, reader| {
-            let wanted = |index, hash| !self.is_lost(part.first + u64::from(index)) && wanted(hash);
-            reader.citations(&part.open()?, &part.segment, wanted, |citation| visit(state, citation))
+            self.read(part, reader, &wanted, |citation| visit(state, citation))
+        })
+    }
+
+    /// Like [`scan`](Self::scan), over the citations that may share their [owner](StoredCitation::owner).
+    pub fn scan_shared_owners<S: Send>(
+        &self,
+        state: impl Fn() -> Result<S> + Sync,
+        visit: impl Fn(&mut S, &mut StoredCitation<'_>) -> Result<()> + Sync,
+    ) -> Result<Vec<S>> {
+        self.for_each_part(state, |state, part, reader| {
+            if !part.segment.has_shared_owners {
+                return Ok(());
+            }
+            self.read(
+                part,
+                reader,
+                |_| true,
+                |citation| {
+                    if citation.tag.owner == Owner::Itself { Ok(()) } else { visit(state, citation) }
+                },
+            )
+        })
+    }
+
+    fn read(
+        &self,
+        part: &Part,
+        reader: &mut SegmentReader,
+        wanted: impl Fn(u64) -> bool,
+        mut visit: impl FnMut(&mut StoredCitation<'_>) -> Result<()>,
+    ) -> Result<()> {
+        let wanted = |index, hash| !self.is_lost(part.first + u64::from(index)) && wanted(hash);
+        reader.joined.read(self.joined.as_deref().zip(part.joined))?;
+        reader.citations(&part.open()?, &part.segment, wanted, |citation| {
+            citation.owner = part.owner_of(citation);
+            visit(citation)
         })
     }
 
@@ -115,7 +177,7 @@ impl Corpus {
     }
 
     #[inline]
-    fn is_lost(&self, citation: u64) -> bool {
+    pub(crate) fn is_lost(&self, citation: u64) -> bool {
         self.is_lost[citation as usize / 64].load(Relaxed) >> (citation % 64) & 1 == 1
     }
 

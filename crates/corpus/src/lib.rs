@@ -5,6 +5,7 @@
 //! citations that a later shard revises or deletes, or that the user excludes.
 
 mod corpus;
+mod join;
 mod store;
 mod survivors;
 

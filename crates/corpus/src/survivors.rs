@@ -1,11 +1,13 @@
 //! Which citations count.
 //!
 //! Of the records with one PMID and revision only the last stands, and if that is a deletion none does. Of
-//! the revisions left, the highest is the citation, unless its PMID is excluded.
+//! the revisions left, the highest is the citation, unless it is excluded. A document of any kind is
+//! excluded if its PMID is listed, or its id as a number.
 
-use rayon::prelude::*;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
 use roaring::RoaringBitmap;
-use sensemill_core::{IoContext, Result};
+use sensemill_core::{IoContext, Pmid, Result};
 use sensemill_disk::bytes::{put_number, take_number};
 use sensemill_disk::{Block, BlockFile, Merge, Runs, Sorter, Workspace};
 
@@ -55,6 +57,7 @@ struct Record {
     /// A deletion has the number of the next citation, and so comes just before it.
     number: u64,
     is_citation: bool,
+    is_excluded: bool,
 }
 
 /// Marks the losses in `corpus`, and writes the surviving PMIDs to `file`.
@@ -64,11 +67,13 @@ pub fn find_survivors(
     file: &BlockFile,
     space: &Workspace,
 ) -> Result<Survivors> {
-    let ranges = sort_by_pmid(corpus, space)?.open(space)?.map_ranges(PmidBlock::RANGE_BITS, |records| {
-        Judge { corpus, excluded, file, survivors: Survivors::default(), range: RoaringBitmap::new() }
+    let (runs, excluded_texts) = sort_by_pmid(corpus, excluded, space)?;
+    let ranges = runs.open(space)?.map_ranges(PmidBlock::RANGE_BITS, |records| {
+        Judge { corpus, file, survivors: Survivors::default(), range: RoaringBitmap::new() }
             .judge_all(records)
     })?;
     let mut all = Survivors::default();
+    all.losses.excluded = excluded_texts;
     for Survivors { pmids, count, losses } in ranges {
         all.pmids.extend(pmids);
         all.count += count;
@@ -79,30 +84,43 @@ pub fn find_survivors(
     Ok(all)
 }
 
-fn sort_by_pmid(corpus: &Corpus, space: &Workspace) -> Result<Runs> {
+/// Also marks the excluded documents that have no PMID, and counts them.
+fn sort_by_pmid(corpus: &Corpus, excluded: &RoaringBitmap, space: &Workspace) -> Result<(Runs, u64)> {
+    let is_listed = |number: Pmid| excluded.contains(number.get());
+    let excluded_texts = AtomicU64::new(0);
     let sorters = corpus.for_each_part(
         || Sorter::new(space, space.memory_a_thread() / 2),
         |sorter, part, reader| {
-            let (mut number, mut value) = (part.first, Vec::new());
-            for &key in reader.keys(&part.open()?, &part.segment)? {
+            let (keys, tags) = reader.keys_and_tags(&part.open()?, &part.segment)?;
+            let mut index = 0;
+            let mut value = Vec::new();
+            for &key in keys {
+                let number = part.first + index as u64;
                 let is_citation = !matches!(key, Key::Deletion(..));
+                let has_listed_id = is_citation && tags[index].number.is_some_and(is_listed);
                 if let Key::Citation(pmid, revision) | Key::Deletion(pmid, revision) = key {
+                    let is_excluded = has_listed_id || is_listed(pmid);
                     value.clear();
                     put_number(&mut value, revision.into());
-                    put_number(&mut value, number << 1 | u64::from(is_citation));
+                    put_number(
+                        &mut value,
+                        number << 2 | u64::from(is_excluded) << 1 | u64::from(is_citation),
+                    );
                     sorter.push(pmid.get().into(), &value)?;
+                } else if has_listed_id {
+                    corpus.lose(number);
+                    excluded_texts.fetch_add(1, Relaxed);
                 }
-                number += u64::from(is_citation);
+                index += usize::from(is_citation);
             }
             Ok(())
         },
     )?;
-    Ok(Runs(sorters.into_par_iter().map(Sorter::finish).collect::<Result<Vec<_>>>()?.concat()))
+    Ok((Runs::of_sorters(sorters)?, excluded_texts.into_inner()))
 }
 
 struct Judge<'a> {
     corpus: &'a Corpus,
-    excluded: &'a RoaringBitmap,
     file: &'a BlockFile,
     survivors: Survivors,
     /// The survivors of the range that is not written yet.
@@ -119,7 +137,12 @@ impl Judge<'_> {
             if pmid as u32 != current {
                 self.judge(std::mem::replace(&mut current, pmid as u32), &mut records)?;
             }
-            records.push(Record { revision, number: number >> 1, is_citation: number & 1 == 1 });
+            records.push(Record {
+                revision,
+                number: number >> 2,
+                is_citation: number & 1 == 1,
+                is_excluded: number & 2 == 2,
+            });
         }
         self.judge(current, &mut records)?;
         self.write_range()?;
@@ -138,7 +161,7 @@ impl Judge<'_> {
                 Some(Record { is_citation: false, .. }) => losses.deleted += 1,
                 Some(_) => losses.revised += 1,
                 None if std::mem::replace(&mut is_settled, true) => losses.revised += 1,
-                None if self.excluded.contains(pmid) => losses.excluded += 1,
+                None if record.is_excluded => losses.excluded += 1,
                 None => {
                     self.keep(pmid)?;
                     continue;

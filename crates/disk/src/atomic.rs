@@ -157,7 +157,8 @@ pub fn write_json(path: &Path, value: &impl serde::Serialize) -> Result<()> {
 
 /// Reads a file that [`write_json`] wrote.
 pub fn read_json<T: serde::de::DeserializeOwned>(path: &Path) -> Result<T> {
-    serde_json::from_slice(&fs::read(path).cannot("read", path)?).map_err(|cause| Error::damaged(path, cause))
+    let file = io::BufReader::new(File::open(path).cannot("read", path)?);
+    serde_json::from_reader(file).map_err(|cause| Error::damaged(path, cause))
 }
 
 /// The SHA-256 of a file, in hexadecimal.

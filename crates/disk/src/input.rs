@@ -98,10 +98,12 @@ pub fn zstd_window(path: &Path) -> u64 {
         _ => Some(&head[..]),
     };
     let Some(frame @ &[0x28, 0xB5, 0x2F, 0xFD, flags, window, ..]) = frame else { return 0 };
-    let content = zstd::zstd_safe::get_frame_content_size(frame).ok().flatten().unwrap_or(u64::MAX);
     let is_single_segment = flags & 0x20 != 0;
+    if is_single_segment {
+        return zstd::zstd_safe::get_frame_content_size(frame).ok().flatten().unwrap_or_default();
+    }
     let base = 1u64 << (10 + (window >> 3));
-    if is_single_segment { content } else { content.min(base + base / 8 * u64::from(window & 7)) }
+    base + base / 8 * u64::from(window & 7)
 }
 
 /// A file's content, [decoded](decode).

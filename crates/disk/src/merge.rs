@@ -94,7 +94,7 @@ impl Runs {
                     transfer(merge, &mut out)?;
                     out.finish()
                 })?;
-                let index = RunIndex(ranges.into_iter().flat_map(|range| range.0).collect());
+                let index = RunIndex::join(ranges);
                 longer.push(Run::in_file(&file, index.store(&file)?));
             }
             space.note_spill(file.size());

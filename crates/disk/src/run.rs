@@ -17,6 +17,11 @@ pub(crate) const BLOCK_BYTES: usize = 32 << 10;
 pub struct RunIndex(pub(crate) Vec<(u64, Block)>);
 
 impl RunIndex {
+    /// One run from those of ascending ranges of keys in one file.
+    pub fn join(ranges: Vec<Self>) -> Self {
+        Self(ranges.into_iter().flat_map(|range| range.0).collect())
+    }
+
     /// Stores the index in the run's own file. The result is all that a root needs to hold.
     pub fn store(&self, file: &BlockFile) -> Result<Block> {
         file.add(&self.to_bytes()?)

@@ -2,9 +2,10 @@
 
 use std::sync::Arc;
 
+use rayon::prelude::*;
 use sensemill_core::Result;
 
-use crate::{BlockFile, Run, RunWriter, Workspace};
+use crate::{BlockFile, Run, RunWriter, Runs, Workspace};
 
 /// More than this sorts no faster, and memory should stay flat under a generous budget.
 const USEFUL_MEMORY: usize = 128 << 20;
@@ -59,5 +60,12 @@ impl<'a> Sorter<'a> {
         self.values.clear();
         self.runs.push(Run::in_file(&self.file, run.finish()?.store(&self.file)?));
         Ok(())
+    }
+}
+
+impl Runs {
+    /// Finishes each sorter, on the current rayon pool, and takes all of their runs.
+    pub fn of_sorters(sorters: Vec<Sorter<'_>>) -> Result<Self> {
+        Ok(Self(sorters.into_par_iter().map(Sorter::finish).collect::<Result<Vec<_>>>()?.concat()))
     }
 }

@@ -6,6 +6,7 @@
 //!
 //! The result is exactly that of counting the survivors alone. It reads only the work folder.
 
+mod privacy;
 mod sum;
 
 use std::path::PathBuf;
@@ -41,13 +42,13 @@ pub struct Merged {
 
 /// Merges `shards`, of which later ones revise earlier ones, on the current rayon pool.
 pub fn merge(
-    shards: &[ShardFiles],
+    shards: impl Iterator<Item = ShardFiles> + Clone,
     excluded: &RoaringBitmap,
     settings: Settings,
     normaliser: &Normaliser,
     space: &Workspace,
 ) -> Result<Merged> {
-    let corpus = Corpus::open(shards.iter().map(|shard| shard.citations.as_path()))?;
+    let corpus = Corpus::open(shards.clone().map(|shard| shard.citations))?;
     let file = space.temporary()?;
     let survivors = find_survivors(&corpus, excluded, &file, space)?;
 
@@ -58,6 +59,22 @@ pub fn merge(
         runs.extend(counts.runs(&shard.counts));
     }
     totals.subtract(&count_losses(&corpus, settings, normaliser, space, &mut runs)?);
+    let is_other = |name: &str| SemanticType::from_abbreviation(name.as_bytes()).is_none();
+    let mut pruned_types = Vec::new();
+    if settings.min_documents > 1 && corpus.has_shared_owners() {
+        runs.push(privacy::surplus_records(&corpus, settings, normaliser, space)?);
+    }
+    if settings.min_documents > 1 && totals.unambiguous_by_type.keys().any(|name| is_other(name)) {
+        let common = privacy::common_types(&corpus, settings.min_documents)?;
+        let rare =
+            totals.unambiguous_by_type.extract_if(.., |name, _| is_other(name) && !common.contains(&**name));
+        pruned_types.extend(rare.filter_map(|(name, _)| SemanticType::find(&name)));
+        if totals.unambiguous_by_type.is_empty() {
+            return Err(Error::refused(
+                "no training example: every semantic type is in fewer than --min-documents documents",
+            ));
+        }
+    }
     if totals.unambiguous_by_type.is_empty() {
         let Totals { citations, spans, .. } = totals;
         let cause =
@@ -65,10 +82,10 @@ pub fn merge(
         return Err(Error::refused(cause));
     }
 
-    let is_other = |name: &&String| SemanticType::from_abbreviation(name.as_bytes()).is_none();
-    let other_types: Vec<String> = totals.unambiguous_by_type.keys().filter(is_other).cloned().collect();
+    let other_types: Vec<String> =
+        totals.unambiguous_by_type.keys().filter(|name| is_other(name)).cloned().collect();
     let codes = TypeCodes::new(&other_types).map_err(Error::refused)?;
-    let (ranges, sums) = sum::write_table(Runs(runs), settings, &codes, &file, space)?;
+    let (ranges, sums) = sum::write_table(Runs(runs), settings, &codes, &pruned_types, &file, space)?;
     let type_model = TypeModel {
         file,
         ranges,

@@ -1,6 +1,6 @@
 //! Summing each feature's counts over all runs, and writing the model's table.
 
-use sensemill_core::{Error, Result, TypeCodes, stable_hash};
+use sensemill_core::{Error, Result, SemanticType, TypeCodes, stable_hash};
 use sensemill_count::FeatureCounts;
 use sensemill_disk::{BlockFile, Merge, Runs, TableIndex, TableWriter, Workspace};
 use sensemill_model::{Counts, Settings};
@@ -25,6 +25,7 @@ pub(crate) fn write_table(
     runs: Runs,
     settings: Settings,
     codes: &TypeCodes,
+    pruned_types: &[SemanticType],
     file: &BlockFile,
     space: &Workspace,
 ) -> Result<(Vec<TableIndex>, Sums)> {
@@ -35,8 +36,9 @@ pub(crate) fn write_table(
             out.push(key, &record)
         })
     })?;
-    let ranges =
-        runs.map_ranges(TableIndex::RANGE_ALIGNMENT, |merge| write_range(merge, settings, codes, file))?;
+    let ranges = runs.map_ranges(TableIndex::RANGE_ALIGNMENT, |merge| {
+        write_range(merge, settings, codes, pruned_types, file)
+    })?;
     let mut all = Sums::new(codes);
     for (_, sums) in &ranges {
         all.by_type.iter_mut().zip(&sums.by_type).for_each(|(total, part)| *total += part);
@@ -51,6 +53,7 @@ fn write_range(
     merge: Merge<'_>,
     settings: Settings,
     codes: &TypeCodes,
+    pruned_types: &[SemanticType],
     file: &BlockFile,
 ) -> Result<(TableIndex, Sums)> {
     let (mut table, mut sums) = (TableWriter::new(file), Sums::new(codes));
@@ -60,7 +63,7 @@ fn write_range(
         pairs.clear();
         counts.drain(|semantic_type, count| match codes.encode(semantic_type).filter(|_| count > 0) {
             Some(code) => pairs.push((code as u64, count as u64)),
-            None => is_sound = false,
+            None => is_sound &= pruned_types.contains(&semantic_type),
         });
         if !is_sound {
             return Err(Error::refused(

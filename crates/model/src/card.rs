@@ -30,7 +30,7 @@ pub struct Card {
     pub declared_public: bool,
     /// The shards, in order.
     pub inputs: Vec<CardInput>,
-    /// How many PMIDs were listed to be left out.
+    /// How many documents were left out on request.
     pub excluded_pmids: u64,
     /// Accuracy on gold sets, by name.
     #[serde(default)]
@@ -50,6 +50,12 @@ pub struct CardInput {
     pub citations: u64,
     /// The damaged citations that were left out.
     pub damaged: u64,
+    /// The options by which MetaMap hid rival senses in it.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub restricted_by: Vec<String>,
+    /// Whether it gave only the indexing of other shards' citations.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub only_indexing: bool,
 }
 
 impl Card {

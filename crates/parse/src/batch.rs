@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use sensemill_core::{Deletion, Document, Pmid, Records, Reject};
+use sensemill_core::{Deletion, Document, Pmid, Records, Reject, Rejects, Restrictions};
 
 use crate::rewrite::Mappings;
 
@@ -12,11 +12,13 @@ pub struct Batch {
     documents: Vec<Document>,
     filled: usize,
     deletions: Vec<Deletion>,
-    rejects: Vec<Reject>,
+    pub(crate) rejects: Rejects,
     /// The line on which MetaMap says that it disambiguated the text itself (`-y`).
     pub wsd_line: Option<u64>,
     /// Whether some citation is MetaMap output that does not say which options made it.
     pub lacks_options: bool,
+    /// How MetaMap was restricted.
+    pub restrictions: Restrictions,
     /// Set this to have the MMO reader note where each mapping stands.
     pub mappings: Option<Mappings>,
 }
@@ -25,6 +27,10 @@ impl Batch {
     /// The documents that were kept, in input order.
     pub fn documents(&self) -> &[Document] {
         &self.documents[..self.filled]
+    }
+
+    pub(crate) fn documents_mut(&mut self) -> &mut [Document] {
+        &mut self.documents[..self.filled]
     }
 
     /// The deletions, in input order.
@@ -40,14 +46,18 @@ impl Batch {
             rejects: &self.rejects,
             wsd_line: self.wsd_line,
             lacks_options: self.lacks_options,
+            restrictions: self.restrictions,
         }
     }
 
     /// Empties the batch.
     pub fn clear(&mut self) {
-        (self.filled, self.wsd_line, self.lacks_options) = (0, None, false);
+        self.filled = 0;
+        self.wsd_line = None;
+        self.lacks_options = false;
+        self.restrictions = Restrictions::default();
         self.deletions.clear();
-        self.rejects.clear();
+        self.rejects = Rejects::default();
         self.mappings.iter_mut().for_each(Mappings::clear);
     }
 
@@ -67,8 +77,9 @@ impl Batch {
     }
 
     /// Keeps the document that was started last.
-    pub fn keep(&mut self) {
+    pub fn keep(&mut self) -> &mut Document {
         self.filled += 1;
+        &mut self.documents[self.filled - 1]
     }
 
     /// Notes a deletion after the documents so far.
@@ -76,8 +87,14 @@ impl Batch {
         self.deletions.push(Deletion { pmid, revision, after: self.filled });
     }
 
-    /// Notes a damaged record.
-    pub fn reject(&mut self, line: u64, cause: impl fmt::Display) {
-        self.rejects.push(Reject { line, cause: cause.to_string() });
+    /// Notes a damaged record of this many bytes.
+    pub fn reject(&mut self, line: u64, bytes: usize, cause: impl fmt::Display) {
+        self.rejects.bytes += bytes as u64;
+        self.rejects.push(Reject { line, cause: cause.to_string(), is_record: true });
+    }
+
+    /// Notes a line that is left out of a record which is kept.
+    pub fn reject_line(&mut self, line: u64, cause: impl fmt::Display) {
+        self.rejects.push(Reject { line, cause: cause.to_string(), is_record: false });
     }
 }

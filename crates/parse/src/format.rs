@@ -11,15 +11,24 @@ use crate::metamap::{self, mmo};
 use crate::text::mapping::NEEDS_VOCABULARY;
 use crate::text::plain::Unit;
 use crate::text::table::{self, Columns, TableReader};
-use crate::text::{bioc, jsonl, medline, metamap_lite, plain, pubmed, pubtator};
+use crate::text::{bioc, indexing, jsonl, medline, metamap_lite, plain, pubmed, pubtator};
 use crate::{ReadOptions, Reader, xml};
 
 /// Changes whenever any reader would give other documents for the same bytes, so that stored citations
 /// are parsed again.
-pub const READER_VERSION: u32 = 1;
+pub const READER_VERSION: u32 = 2;
 
 // The mapper is part of the readers, so a change to it must change their version too.
 const _: () = assert!(Mapper::VERSION <= READER_VERSION);
+
+const MAX_TITLE_LINES: usize = 3;
+/// How the exports of reference managers start. As prose, their tags, authors and addresses would be trained on.
+const BIBLIOGRAPHIES: [(&[u8], &str); 4] = [
+    (b"TY  - ", "RIS"),
+    (b"%0 Journal", "EndNote's tagged format"),
+    (b"@article{", "BibTeX"),
+    (b"FN Clarivate", "Web of Science's tagged format"),
+];
 
 /// A supported input format.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -32,6 +41,8 @@ pub enum Format {
     MetaMapJson,
     /// PubMed's XML, of any year.
     PubmedXml,
+    /// PubMed's XML for a citation, without a set around it.
+    PubmedArticle,
     /// PubMed's tagged text.
     Medline,
     /// Titles and abstracts, with or without another linker's annotations.
@@ -54,6 +65,8 @@ pub enum Format {
     JsonLines,
     /// Plain text.
     Text(Unit),
+    /// Rows of a PMID and a concept, which are indexing and no text.
+    IndexingTable(indexing::Layout),
 }
 
 impl Format {
@@ -65,7 +78,22 @@ impl Format {
         // Output that was captured from a terminal starts with banners.
         let has_line = |is_wanted: fn(&[u8]) -> bool| lines().take(40).any(is_wanted);
         let bioc = |is_json| Self::Bioc { is_json, is_annotated: bioc::is_annotated(head) };
+        // A note may quote a record. A file of records has at most a title above them.
+        let lines_above = if plain::recognises(head, path) { MAX_TITLE_LINES } else { 40 };
+        let from_first = |is_start: fn(&[u8]) -> bool| {
+            lines().take(1 + lines_above).position(is_start).map(|start| lines().skip(start))
+        };
+        let first_line = lines().next().unwrap_or_default();
+        if let Some((_, name)) = BIBLIOGRAPHIES
+            .iter()
+            .find(|(start, _)| lines().take(1 + MAX_TITLE_LINES).any(|line| line.starts_with(start)))
+        {
+            return refuse(&format!(
+                "this is {name}, which is not read: export PubMed's format, or JSON Lines"
+            ));
+        }
         match xml::root(head).as_deref() {
+            Some("PubmedArticle" | "PubmedBookArticle" | "MedlineCitation") => Ok(Self::PubmedArticle),
             Some("PubmedArticleSet" | "MedlineCitationSet" | "PubmedBookArticleSet") => Ok(Self::PubmedXml),
             Some("MMOs") => Ok(Self::MetaMapXml),
             Some("collection") => Ok(bioc(false)),
@@ -84,8 +112,8 @@ impl Format {
             }
             _ if mmo::recognises(head) => Ok(Self::Mmo),
             _ if has_line(jsonl::recognises) => Ok(Self::JsonLines),
-            _ if has_line(medline::starts_record) => Ok(Self::Medline),
-            _ if has_line(pubtator::starts_record) => {
+            _ if from_first(medline::starts_record).is_some_and(medline::recognises) => Ok(Self::Medline),
+            _ if from_first(pubtator::starts_record).is_some() => {
                 Ok(Self::PubTator { is_annotated: lines().any(pubtator::is_annotation) })
             }
             _ if has_line(|line| line.starts_with(b"<MMOs") || line.ends_with(b"</MMOs>")) => {
@@ -95,6 +123,10 @@ impl Format {
                 "this is MetaMap's MMI output (-N), which lists concepts without the words around them, and so \
                  holds no context to learn from or choose by: run MetaMap with -q, --XMLn or --JSONn",
             ),
+            // Its reader says which fields a record has in place of those that it needs.
+            _ if jsonl::is_object(first_line) && path.extension() != Some("json".as_ref()) => {
+                Ok(Self::JsonLines)
+            }
             _ if matches!(head.trim_ascii_start(), [b'{', ..] | [b'[', b'{' | b'\r' | b'\n', ..]) => refuse(
                 "JSON must be MetaMap's, MetaMapLite's, BioC, or JSON Lines: one object on each line, with \"text\", or with \
                  \"title\" and \"abstract\"",
@@ -110,9 +142,21 @@ impl Format {
         }
     }
 
+    /// The format of an input that is read for its indexing alone.
+    pub fn of_indexing(head: &[u8], path: &Path) -> Result<Self> {
+        match Self::detect(head, path) {
+            Ok(format @ (Self::PubmedXml | Self::PubmedArticle | Self::Medline)) => Ok(format),
+            _ => indexing::Layout::of(head).map(Self::IndexingTable).ok_or_else(|| {
+                let cause = "indexing is PubMed XML, MEDLINE text, or a table with a column headed `PMID` and \
+                             one headed `concept` or `GeneID`";
+                Error::input(path, cause)
+            }),
+        }
+    }
+
     /// Whether its documents depend on the vocabulary.
     pub fn uses_vocabulary(self) -> bool {
-        !matches!(self, Self::Mmo | Self::MetaMapXml | Self::MetaMapJson)
+        !matches!(self, Self::Mmo | Self::MetaMapXml | Self::MetaMapJson | Self::IndexingTable(_))
     }
 
     /// Whether `bytes` end with the empty line that ends a record of this format.
@@ -124,6 +168,7 @@ impl Format {
     /// Its reader. `path` is for the error when the options lack something.
     pub fn reader(self, options: &ReadOptions, path: &Path) -> Result<Arc<dyn Reader>> {
         let mappers = options.mappers.clone();
+        let skips_text = options.is_indexing;
         Ok(match self {
             Self::Mmo => Arc::new(mmo::MmoReader),
             Self::MetaMapXml => Arc::new(metamap::xml::XmlReader),
@@ -148,8 +193,13 @@ impl Format {
                     format_args!("not MetaMap output, and plain {NEEDS_VOCABULARY}"),
                 ));
             }
-            Self::PubmedXml if mappers.vocabulary.is_some() => Arc::new(pubmed::PubmedReader(mappers)),
-            Self::Medline if mappers.vocabulary.is_some() => Arc::new(medline::MedlineReader(mappers)),
+            Self::PubmedXml | Self::PubmedArticle if mappers.vocabulary.is_some() || skips_text => {
+                Arc::new(pubmed::PubmedReader { mappers, is_set: self == Self::PubmedXml, skips_text })
+            }
+            Self::Medline if mappers.vocabulary.is_some() => {
+                Arc::new(medline::MedlineReader { mappers, skips_text })
+            }
+            Self::IndexingTable(layout) => Arc::new(layout),
             Self::Text(unit) => Arc::new(plain::PlainReader { mappers, unit, name: options.name_of(path) }),
             _ => return Err(Error::input(path, format_args!("its {NEEDS_VOCABULARY}"))),
         })

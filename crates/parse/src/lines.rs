@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use memchr::{memchr_iter, memrchr_iter};
 
-use crate::Chunk;
+use crate::{Batch, Chunk};
 
 /// Gives the line of each of an ascending series of positions in a chunk.
 pub(crate) struct LineNumbers<'a> {
@@ -40,6 +40,16 @@ pub(crate) fn records(bytes: &[u8], starts_record: fn(&[u8]) -> bool) -> impl It
     std::iter::from_fn(move || {
         Some(starts.next()?.start..starts.peek().map_or(bytes.len(), |next| next.start))
     })
+}
+
+/// Reports the lines that [`records`] leaves out.
+pub(crate) fn report_lines_above(chunk: &Chunk, starts_record: fn(&[u8]) -> bool, batch: &mut Batch) {
+    let all = (chunk.first_line..).zip(lines(chunk.bytes()).map(|line| &chunk.bytes()[line]));
+    for (number, line) in all.take_while(|(_, line)| !starts_record(line)) {
+        if !line.trim_ascii().is_empty() {
+            batch.reject_line(number, "it stands above the first record");
+        }
+    }
 }
 
 /// Where the last of those records starts.

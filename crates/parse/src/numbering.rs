@@ -5,11 +5,18 @@ use std::path::Path;
 use sensemill_core::{Error, Result};
 
 /// The year and the number in a file's name.
-fn numbering(path: &Path) -> Option<(u8, u32)> {
+pub(crate) fn numbering(path: &Path) -> Option<(u8, u32)> {
     let name = path.file_name()?.to_str()?;
     let name = name.strip_prefix("pubmed").or_else(|| name.strip_prefix("medline"))?;
     let (year, number) = name.split_once(".xml")?.0.split_once('n')?;
     year.parse().ok().zip(number.parse().ok())
+}
+
+/// Whether it is one of the notes or statistics that NLM names after a numbered file.
+pub(crate) fn is_side_file(path: &Path) -> bool {
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    let Some((numbered, rest)) = name.split_once('_') else { return false };
+    numbering(format!("{numbered}.xml").as_ref()).is_some() && !rest.contains(".xml")
 }
 
 /// Puts NLM's files in the order in which they apply, leaving other files where they are.

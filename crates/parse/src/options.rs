@@ -19,6 +19,8 @@ pub struct ReadOptions {
     pub decoding: Decoding,
     /// The user's word that an id which is a number is a PMID, whatever the format.
     pub has_pmids: bool,
+    /// Set this to read no text, but only the concepts that PubMed files or tables give to each PMID.
+    pub is_indexing: bool,
     /// The file names that more than one input has.
     shared_names: Arc<HashSet<OsString>>,
 }
@@ -44,6 +46,7 @@ impl ReadOptions {
             mappers: Arc::new(Mappers::new(vocabulary, memory)),
             decoding: Decoding::default(),
             has_pmids: false,
+            is_indexing: false,
             shared_names: Arc::default(),
         }
     }

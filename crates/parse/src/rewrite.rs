@@ -1,5 +1,6 @@
 //! Writing machine output back with the losing mappings taken out.
 
+use std::collections::HashSet;
 use std::ops::Range;
 
 /// Where each mapping of a chunk stands, and which senses it holds.
@@ -7,8 +8,7 @@ use std::ops::Range;
 pub struct Mappings {
     phrases: Vec<Phrase>,
     maps: Vec<Map>,
-    /// A span's [`mention`](sensemill_core::Span::mention) number and the index of one of its senses.
-    evs: Vec<(u32, u32)>,
+    evs: Vec<Ev>,
 }
 
 #[derive(Debug)]
@@ -23,6 +23,15 @@ struct Phrase {
 struct Map {
     text: Range<usize>,
     evs: Range<usize>,
+}
+
+#[derive(Debug)]
+struct Ev {
+    /// Its span's [`mention`](sensemill_core::Span::mention) number.
+    mention: u32,
+    /// Its index among the span's senses.
+    sense: u32,
+    text: Range<usize>,
 }
 
 impl Mappings {
@@ -43,8 +52,8 @@ impl Mappings {
         });
     }
 
-    pub(crate) fn push_ev(&mut self, mention: u32, sense: u32) {
-        self.evs.push((mention, sense));
+    pub(crate) fn push_ev(&mut self, mention: u32, sense: u32, text: Range<usize>) {
+        self.evs.push(Ev { mention, sense, text });
     }
 
     pub(crate) fn end_map(&mut self, text: Range<usize>) {
@@ -64,22 +73,43 @@ impl Mappings {
     pub fn rewrite(&self, chunk: &[u8], has_lost: impl Fn(usize, u32, u32) -> bool, out: &mut Vec<u8>) {
         let mut copied = 0;
         for phrase in &self.phrases {
-            let maps @ [first, .., last] = &self.maps[phrase.maps.clone()] else { continue };
-            let losses = |map: &Map| {
-                self.evs[map.evs.clone()]
-                    .iter()
-                    .filter(|&&(span, sense)| has_lost(phrase.document, span, sense))
-                    .count()
-            };
+            let maps = &self.maps[phrase.maps.clone()];
+            let (Some(first), Some(last)) = (maps.first(), maps.last()) else { continue };
+            let has_lost = |ev: &Ev| has_lost(phrase.document, ev.mention, ev.sense);
+            let losses = |map: &Map| self.evs[map.evs.clone()].iter().filter(|ev| has_lost(ev)).count();
             let fewest = maps.iter().map(losses).min();
             out.extend(&chunk[copied..first.text.start]);
             for map in maps.iter().filter(|map| Some(losses(map)) == fewest) {
-                out.extend(&chunk[map.text.clone()]);
+                if fewest == Some(0) {
+                    out.extend(&chunk[map.text.clone()]);
+                } else {
+                    self.write_without_losers(map, chunk, has_lost, out);
+                }
                 out.push(b',');
             }
             out.pop();
             copied = last.text.end;
         }
         out.extend(&chunk[copied..]);
+    }
+
+    /// `metamap --conj` merges a phrase's mappings into one, in which a loser stands beside its rival.
+    fn write_without_losers(
+        &self,
+        map: &Map,
+        chunk: &[u8],
+        has_lost: impl Fn(&Ev) -> bool,
+        out: &mut Vec<u8>,
+    ) {
+        let evs = &self.evs[map.evs.clone()];
+        let (Some(first), Some(last)) = (evs.first(), evs.last()) else { return };
+        let won: HashSet<_> = evs.iter().filter(|ev| !has_lost(ev)).map(|ev| ev.mention).collect();
+        out.extend(&chunk[map.text.start..first.text.start]);
+        for ev in evs.iter().filter(|ev| !has_lost(ev) || !won.contains(&ev.mention)) {
+            out.extend(&chunk[ev.text.clone()]);
+            out.push(b',');
+        }
+        out.pop();
+        out.extend(&chunk[last.text.end..map.text.end]);
     }
 }

@@ -27,6 +27,7 @@ pub struct Source<'a> {
     next_line: u64,
     chunks: u64,
     is_finished: bool,
+    has_pmids: bool,
     /// Set for a pipe whose records are wanted as they arrive.
     watch: Option<Watch>,
     /// Whether a chunk has been given since the last pause.
@@ -62,7 +63,11 @@ impl<'a> Source<'a> {
         head: Vec<u8>,
         options: &ReadOptions,
     ) -> Result<Self> {
-        let format = Format::detect(&head, path)?;
+        let format = if options.is_indexing {
+            Format::of_indexing(&head, path)?
+        } else {
+            Format::detect(&head, path)?
+        };
         let reader = format.reader(options, path)?;
         let (path, max_record) = (path.into(), Document::MAX_TEXT);
         Ok(Self {
@@ -75,6 +80,7 @@ impl<'a> Source<'a> {
             next_line: 1,
             chunks: 0,
             is_finished: false,
+            has_pmids: options.has_pmids,
             watch: None,
             owes_pause: false,
         })
@@ -91,10 +97,10 @@ impl<'a> Source<'a> {
         Self::new("--text".as_ref(), io::Cursor::new(line), &options)
     }
 
-    /// The format of the file at `path`, if it has a supported one.
-    pub(crate) fn format_of(path: &Path) -> Option<Format> {
-        let head = input::open_raw(path).and_then(|raw| open_with_head(path, raw, Decoding::default()));
-        head.and_then(|(_, head)| Format::detect(&head, path)).ok()
+    /// The format of the file at `path`.
+    pub(crate) fn format_of(path: &Path) -> Result<Format> {
+        let (_, head) = open_with_head(path, input::open_raw(path)?, Decoding::default())?;
+        Format::detect(&head, path)
     }
 
     /// Its format.
@@ -148,6 +154,7 @@ impl<'a> Source<'a> {
         (chunk.first_line, chunk.is_first, chunk.is_last) =
             (self.next_line, self.chunks == 0, self.is_finished);
         self.next_line += memchr::memchr_iter(b'\n', chunk.bytes()).count() as u64;
+        chunk.has_pmids = self.has_pmids;
         self.chunks += 1;
         self.owes_pause = !chunk.precedes_pause;
         Ok(true)
@@ -212,6 +219,10 @@ fn unreadable(path: &Path, cause: io::Error) -> Error {
         io::ErrorKind::UnexpectedEof => {
             Error::input(path, "the file is truncated: its compressed data stops early")
         }
+        _ if cause.to_string().contains("requires too much memory") => Error::input(
+            path,
+            "its zstd window needs more memory than there is for it: compress it again without --long",
+        ),
         _ => Error::input(path, format_args!("the compressed data is corrupt or truncated ({cause})")),
     }
 }

@@ -113,23 +113,23 @@ impl RecordFinder {
             .map(|record| if record.is_closed { record.place.end } else { record.place.start })
     }
 
-    /// Calls `each` with every record of a chunk. The last chunk must go on to close the root, whose name
-    /// ends in `root`.
+    /// Calls `each` with every record of a chunk. The last chunk must go on to close the root, if there is
+    /// one, whose name ends in `root`.
     pub(crate) fn for_each(
         &self,
         chunk: &Chunk,
-        root: &str,
+        root: Option<&str>,
         mut each: impl FnMut(Record) -> Result<()>,
     ) -> Result<()> {
         let mut end = 0;
         let records: Vec<_> = self.records(chunk.bytes()).inspect(|record| end = record.place.end).collect();
         let tail = sensemill_disk::bytes::text(&chunk.bytes()[end..]);
-        let closes_root = |tag: &str| {
+        let closes = |tag: &str, root: &str| {
             let tag = tag.split_once('>').map_or("", |(tag, _)| tag.trim_end());
             tag.starts_with('/') && tag.ends_with(root)
                 || tag.strip_suffix('/').is_some_and(|tag| tag.trim_end().ends_with(root))
         };
-        if chunk.is_last && !tail.split('<').any(closes_root) {
+        if chunk.is_last && root.is_some_and(|root| !tail.split('<').any(|tag| closes(tag, root))) {
             let line = LineNumbers::new(chunk).at(chunk.bytes().trim_ascii_end().len());
             return Err(Error::at_line(
                 chunk.path(),

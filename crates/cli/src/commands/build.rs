@@ -101,6 +101,13 @@ impl Common {
         let report = work(&build, &progress::Display::new(), publish)?;
         output::message(summary(&report));
         published.get().into_iter().for_each(super::publish::announce);
+        let Options { publish: table, no_publish, .. } = build.options();
+        if table.is_some() && publish.is_none() && !no_publish && report.outcome != Outcome::Counted {
+            let flags = build.overrides().join(", ");
+            output::message(format_args!(
+                "not published: {flags} overrides the manifest; --publish publishes anyway"
+            ));
+        }
         if self.json { output::json(&report) } else { Ok(()) }
     }
 }
@@ -113,10 +120,20 @@ pub(super) fn open(options: Options) -> Result<(sensemill_build::Build, Option<P
     }
 
     let build = sensemill_build::Build::new(options)?;
-    let Some(manifest) = build.manifest() else { return Ok((build, None)) };
-    let table = manifest.parse::<Tables>()?.publish.filter(|_| !build.options().no_publish);
-    let publishing = table.map(|options| options.in_manifest(manifest.folder()));
-    Ok((build, publishing))
+    let tables =
+        build.manifest().map(|manifest| Ok::<_, Error>((manifest.parse::<Tables>()?, manifest.folder())));
+    let table = tables.transpose()?.and_then(|(tables, folder)| Some(tables.publish?.in_manifest(folder)));
+    let Some(mut publishing) = table else {
+        if build.options().always_publish {
+            return Err(Error::refused("--publish needs a manifest with a [publish] table"));
+        }
+        return Ok((build, None));
+    };
+    // The manifest vouches only for its own sources.
+    publishing.public &= !build.replaces_sources();
+    let is_wanted =
+        build.options().always_publish || !build.options().no_publish && build.overrides().is_empty();
+    Ok((build, is_wanted.then_some(publishing)))
 }
 
 pub(super) fn summary(report: &Report) -> String {

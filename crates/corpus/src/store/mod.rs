@@ -7,6 +7,8 @@
 //! ```text
 //! entry     word │ spans │ (words << 1 | unambiguous, distance of each later word, senses, (cui, name, types)…)…
 //! citation  length │ id │ phrases │ short forms │ (words, (entry << 2 | joint)…) for each sentence
+//! tag       id as a number << 2 | kind of owner │ the owner's hash, unless it is its own
+//! indexing  length │ ids, each ending in a tab
 //! ```
 
 mod read;

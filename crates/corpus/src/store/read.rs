@@ -2,18 +2,23 @@
 
 use std::collections::HashMap;
 use std::fmt::Write;
+use std::ops::Range;
 
-use sensemill_core::{Document, Joint, Pmid, Result, SemanticType, Sense, SharedSenses};
+use sensemill_core::{Document, Joint, Owner, Pmid, Result, SemanticType, Sense, SharedSenses, ShortForm};
 use sensemill_disk::bytes::{take_bytes, take_number, take_size, take_str, take_type};
 use sensemill_disk::{Block, BlockFile, Root};
 
-use super::shard::{Key, Segment};
+use super::shard::{Key, Segment, Tag};
 
 /// Reads segments. Reuse one to keep its buffers.
 #[derive(Debug, Default)]
 pub struct SegmentReader {
     bytes: Vec<u8>,
     keys: Vec<Key>,
+    tags: Vec<Tag>,
+    indexing: Indexing,
+    /// The indexing that other sources give to the citations of the segment that is read next.
+    pub(crate) joined: Indexing,
     dictionary: Vec<u8>,
     entry_starts: Vec<u32>,
     lists: Lists,
@@ -28,7 +33,12 @@ pub struct StoredCitation<'a> {
     pub hash: u64,
     /// Whether it is the first one read from its segment, so that entry numbers have new meanings.
     pub has_new_entries: bool,
-    key: Key,
+    /// Equal for the records of what a person would call one document: the pieces of a note, or all records
+    /// with one id. It depends on the order of shards, so count distinct ones, and never choose or sort by it.
+    pub owner: u64,
+    pub(crate) index: u32,
+    pub(crate) tag: Tag,
+    pub(crate) key: Key,
     bytes: &'a [u8],
     file: &'a BlockFile,
     reader: &'a mut SegmentReader,
@@ -39,6 +49,20 @@ impl StoredCitation<'_> {
     pub fn document(&mut self) -> Result<&Document> {
         self.reader.decode(self.key, self.bytes).ok_or_else(|| self.file.malformed())?;
         Ok(&self.reader.document)
+    }
+
+    /// The ids of the concepts that it is indexed with: its own, and then those that were
+    /// [joined](crate::Corpus::join_indexing) to it. An id may come twice.
+    pub fn indexing(&self) -> impl Iterator<Item = &str> {
+        self.reader.indexing.of(self.index).chain(self.reader.joined.of(self.index))
+    }
+
+    /// The short forms that it defines.
+    pub fn short_forms(&self) -> impl Iterator<Item = ShortForm<'_>> {
+        let mut input = self.bytes;
+        let count = take_bytes(&mut input).and(take_number(&mut input)).and(take_number(&mut input));
+        (0..count.unwrap_or(0))
+            .map_while(move |_| Some(ShortForm { short: take_str(&mut input)?, long: take_str(&mut input)? }))
     }
 
     /// Leaves in `out` the number of each word's sentence and of its entry.
@@ -88,6 +112,30 @@ impl SegmentReader {
         if citations == segment.citations as usize { Ok(&self.keys) } else { Err(file.malformed()) }
     }
 
+    /// Like [`keys`](Self::keys), with the tag of each citation.
+    pub(crate) fn keys_and_tags(&mut self, file: &BlockFile, segment: &Segment) -> Result<(&[Key], &[Tag])> {
+        self.keys(file, segment)?;
+        self.read_tags(file, segment)?;
+        Ok((&self.keys, &self.tags))
+    }
+
+    fn read_tags(&mut self, file: &BlockFile, segment: &Segment) -> Result<()> {
+        self.tags.clear();
+        let Some(tags) = segment.tags else {
+            // Nothing says where one note ends, so for safety they all count as one.
+            let owner = |key: &Key| if matches!(key, Key::Text(_)) { Owner::File(0) } else { Owner::Itself };
+            let citations = self.keys.iter().filter(|key| key.hash().is_some());
+            self.tags.extend(citations.map(|key| Tag { number: None, owner: owner(key) }));
+            return Ok(());
+        };
+        file.read_packed(tags, &mut self.bytes)?;
+        let mut input = &self.bytes[..];
+        for _ in 0..segment.citations {
+            self.tags.push(take_tag(&mut input).ok_or_else(|| file.malformed())?);
+        }
+        Ok(())
+    }
+
     /// Like [`citations`](Self::citations), with the hash and document of each.
     pub fn documents(
         &mut self,
@@ -113,6 +161,8 @@ impl SegmentReader {
         if chosen.is_empty() {
             return Ok(());
         }
+        self.read_tags(file, segment)?;
+        self.indexing.read(segment.indexing.map(|block| (file, block)))?;
         file.read_packed(segment.dictionary, &mut self.dictionary)?;
         self.find_entries().ok_or_else(|| file.malformed())?;
         file.read(segment.blocks, &mut self.bytes)?;
@@ -134,6 +184,9 @@ impl SegmentReader {
                     each(&mut StoredCitation {
                         hash,
                         has_new_entries,
+                        owner: hash,
+                        index,
+                        tag: self.tags[index as usize],
                         key,
                         bytes: citation,
                         file,
@@ -206,11 +259,48 @@ fn take_key(input: &mut &[u8]) -> Option<Key> {
     Some(if detail & 1 == 1 { Key::Deletion(pmid, revision) } else { Key::Citation(pmid, revision) })
 }
 
+fn take_tag(input: &mut &[u8]) -> Option<Tag> {
+    let code = take_number(input)?;
+    let owner = match code & 3 {
+        0 => Owner::Itself,
+        1 => Owner::Id(take_number(input)?),
+        _ => Owner::File(take_number(input)?),
+    };
+    Some(Tag { number: Pmid::new((code >> 2).try_into().ok()?), owner })
+}
+
+/// The indexing of each citation of a segment.
+#[derive(Debug, Default)]
+pub(crate) struct Indexing {
+    bytes: Vec<u8>,
+    places: Vec<Range<usize>>,
+}
+
+impl Indexing {
+    pub(crate) fn read(&mut self, stored: Option<(&BlockFile, Block)>) -> Result<()> {
+        self.places.clear();
+        let Some((file, block)) = stored else { return Ok(()) };
+        file.read_packed(block, &mut self.bytes)?;
+        let mut input = &self.bytes[..];
+        while !input.is_empty() {
+            let length = take_bytes(&mut input).ok_or_else(|| file.malformed())?.len();
+            let end = self.bytes.len() - input.len();
+            self.places.push(end - length..end);
+        }
+        Ok(())
+    }
+
+    fn of(&self, index: u32) -> impl Iterator<Item = &str> {
+        let bytes = self.places.get(index as usize).map_or(&[][..], |place| &self.bytes[place.clone()]);
+        str::from_utf8(bytes).unwrap_or_default().split_terminator('\t')
+    }
+}
+
 /// Adds a span that starts on the first of `words`, and must end within them.
 #[inline]
 fn take_span(
     entry: &mut &[u8],
-    mut words: std::ops::Range<u32>,
+    mut words: Range<u32>,
     lists: &mut Lists,
     document: &mut Document,
 ) -> Option<()> {

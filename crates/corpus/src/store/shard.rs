@@ -2,10 +2,10 @@
 
 use std::path::Path;
 
-use sensemill_core::{Pmid, Rejects, Result, stable_hash};
+use sensemill_core::{Owner, Pmid, Reject, Rejects, Restrictions, Result, stable_hash};
 use sensemill_disk::{Block, BlockFile, FileKind};
 
-pub(super) const KIND: FileKind = FileKind { magic: *b"SMILLCIT", version: 1, noun: "citations file" };
+pub(super) const KIND: FileKind = FileKind { magic: *b"SMILLCIT", version: 2, noun: "citations file" };
 /// A segment ends when its keys take this much, which bounds its citations too.
 pub(super) const MAX_KEY_BYTES: usize = 256 << 10;
 
@@ -18,13 +18,20 @@ pub struct StoredShard {
     pub rejects: Rejects,
     /// Whether MetaMap had disambiguated it already.
     pub wsd: WsdEvidence,
+    /// How MetaMap was restricted.
+    pub restrictions: Restrictions,
+    /// Whether some document has no PMID, and so may be private.
+    pub has_private_text: bool,
 }
 
 impl StoredShard {
     /// Checks the file's frame and reads its root.
     pub fn open(path: &Path) -> Result<Self> {
         let file = BlockFile::open(path)?;
-        let root: Self = file.root(KIND)?;
+        let root: Self = match file.root(KIND) {
+            Err(error) => file.root::<Version1>(FileKind { version: 1, ..KIND }).or(Err(error))?.into(),
+            Ok(root) => root,
+        };
         let is_possible = root.segments.iter().all(|segment| segment.citations as usize <= MAX_KEY_BYTES);
         if is_possible { Ok(root) } else { Err(file.malformed()) }
     }
@@ -32,6 +39,38 @@ impl StoredShard {
     /// How many citations it holds.
     pub fn citations(&self) -> u64 {
         self.segments.iter().map(|segment| u64::from(segment.citations)).sum()
+    }
+}
+
+/// The root as release 0.1.0 wrote it. It may be all that is left of its shard.
+#[derive(rkyv::Archive, rkyv::Serialize, rkyv::Deserialize)]
+struct Version1 {
+    /// The count of citations, and the keys, dictionary and blocks.
+    segments: Vec<(u32, [Block; 3])>,
+    damaged: u64,
+    rejects: Vec<(u64, String)>,
+    wsd: WsdEvidence,
+}
+
+impl From<Version1> for StoredShard {
+    fn from(old: Version1) -> Self {
+        let segment = |(citations, [keys, dictionary, blocks]): (u32, [Block; 3])| Segment {
+            citations,
+            keys,
+            dictionary,
+            blocks,
+            tags: None,
+            indexing: None,
+            has_shared_owners: true,
+        };
+        let reject = |(line, cause)| Reject { line, cause, is_record: true };
+        let first = old.rejects.into_iter().map(reject).collect();
+        Self {
+            segments: old.segments.into_iter().map(segment).collect(),
+            rejects: Rejects { count: old.damaged, first, ..Rejects::default() },
+            wsd: old.wsd,
+            ..Self::default()
+        }
     }
 }
 
@@ -55,6 +94,20 @@ pub struct Segment {
     pub(super) dictionary: Block,
     /// A list of the blocks of citations, each with how many it holds.
     pub(super) blocks: Block,
+    /// Each citation's [`Tag`]. Release 0.1.0 stored none.
+    pub(super) tags: Option<Block>,
+    /// Each citation's indexing, if any has some.
+    pub(crate) indexing: Option<Block>,
+    /// Whether some citation may be only part of a document.
+    pub(crate) has_shared_owners: bool,
+}
+
+/// What a citation's id says, besides its PMID.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Tag {
+    /// The id as a number, unless that is the PMID.
+    pub(crate) number: Option<Pmid>,
+    pub(crate) owner: Owner,
 }
 
 /// What identifies a citation or a deletion, readable without the citation.
@@ -86,7 +139,15 @@ mod tests {
     #[test]
     fn an_impossible_count_is_refused_before_memory_is_set_aside_for_it() {
         let (folder, block) = (tempfile::tempdir().unwrap(), Block::default());
-        let segment = Segment { citations: u32::MAX, keys: block, dictionary: block, blocks: block };
+        let segment = Segment {
+            citations: u32::MAX,
+            keys: block,
+            dictionary: block,
+            blocks: block,
+            tags: None,
+            indexing: None,
+            has_shared_owners: false,
+        };
         let (path, root) =
             (folder.path().join("forged"), StoredShard { segments: vec![segment], ..Default::default() });
         sensemill_disk::FileWriter::create(&path, KIND).unwrap().finish(&root).unwrap().commit().unwrap();

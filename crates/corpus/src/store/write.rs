@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use sensemill_core::{Deletion, Document, Records, Result, Span, stable_hash};
+use sensemill_core::{Deletion, Document, Owner, Records, Result, Span, stable_hash};
 use sensemill_disk::bytes::{put_bytes, put_number, put_type};
 use sensemill_disk::{AtomicFile, Block, FileWriter, Names, Root};
 
@@ -10,6 +10,8 @@ use super::shard::{KIND, MAX_KEY_BYTES, Segment, StoredShard};
 
 /// Any later build must be able to hold one dictionary a thread, whatever its budget.
 const MAX_DICTIONARY: usize = 8 << 20;
+/// A segment ends when its indexing takes this much.
+const MAX_INDEXING_BYTES: usize = 2 << 20;
 const BLOCK_BYTES: usize = 64 << 10;
 
 /// Stores a shard's batches.
@@ -20,6 +22,10 @@ pub struct CitationsWriter {
     max_dictionary: usize,
     dictionary: Names,
     keys: Vec<u8>,
+    tags: Vec<u8>,
+    indexing: Vec<u8>,
+    has_indexing: bool,
+    has_shared_owners: bool,
     blocks: Vec<(u32, Block)>,
     block: Vec<u8>,
     in_block: u32,
@@ -36,6 +42,10 @@ impl CitationsWriter {
             max_dictionary: MAX_DICTIONARY.min(memory / 3),
             dictionary: Names::default(),
             keys: Vec::new(),
+            tags: Vec::new(),
+            indexing: Vec::new(),
+            has_indexing: false,
+            has_shared_owners: false,
             blocks: Vec::new(),
             block: Vec::new(),
             in_block: 0,
@@ -48,6 +58,7 @@ impl CitationsWriter {
     pub fn add(&mut self, records: Records<'_>) -> Result<()> {
         self.root.rejects.add(records.rejects);
         self.root.wsd.line = self.root.wsd.line.or(records.wsd_line);
+        self.root.restrictions.add(records.restrictions);
         let mut deletions = records.deletions.iter().peekable();
         for (index, document) in records.documents.iter().enumerate() {
             while let Some(deletion) = deletions.next_if(|deletion| deletion.after <= index) {
@@ -76,7 +87,34 @@ impl CitationsWriter {
         self.end_whatever_is_full()
     }
 
+    fn add_tag(&mut self, document: &Document) {
+        let number = document.number.filter(|&number| Some(number) != document.pmid);
+        let (kind, hash) = match document.owner {
+            Owner::Itself => (0, None),
+            Owner::Id(hash) => (1, Some(hash)),
+            Owner::File(hash) => (2, Some(hash)),
+        };
+        put_number(&mut self.tags, u64::from(number.map_or(0, |number| number.get())) << 2 | kind);
+        if let Some(hash) = hash {
+            put_number(&mut self.tags, hash);
+            self.has_shared_owners = true;
+        }
+        self.root.has_private_text |= document.pmid.is_none();
+    }
+
+    fn add_indexing(&mut self, document: &Document) {
+        self.entry.clear();
+        for id in document.indexing() {
+            self.entry.extend(id.as_bytes());
+            self.entry.push(b'\t');
+            self.has_indexing = true;
+        }
+        put_bytes(&mut self.indexing, &self.entry);
+    }
+
     fn add_citation(&mut self, document: &Document) -> Result<()> {
+        self.add_tag(document);
+        self.add_indexing(document);
         let out = &mut self.citation;
         out.clear();
         put_bytes(out, if document.pmid.is_some() { b"" } else { document.id.as_bytes() });
@@ -119,7 +157,10 @@ impl CitationsWriter {
     }
 
     fn end_whatever_is_full(&mut self) -> Result<()> {
-        if self.dictionary.memory() >= self.max_dictionary || self.keys.len() >= MAX_KEY_BYTES {
+        if self.dictionary.memory() >= self.max_dictionary
+            || self.keys.len() >= MAX_KEY_BYTES
+            || self.indexing.len() >= MAX_INDEXING_BYTES
+        {
             self.end_segment()
         } else if self.block.len() >= BLOCK_BYTES {
             self.end_block()
@@ -145,8 +186,15 @@ impl CitationsWriter {
             keys: file.add_packed(&self.keys)?,
             dictionary: file.add_packed(self.dictionary.joined())?,
             blocks: file.add(&self.blocks.to_bytes()?)?,
+            tags: Some(file.add_packed(&self.tags)?),
+            indexing: std::mem::take(&mut self.has_indexing)
+                .then(|| file.add_packed(&self.indexing))
+                .transpose()?,
+            has_shared_owners: std::mem::take(&mut self.has_shared_owners),
         });
         self.keys.clear();
+        self.tags.clear();
+        self.indexing.clear();
         self.blocks.clear();
         self.dictionary.clear();
         Ok(())

@@ -29,27 +29,36 @@ impl Reader for JsonReader {
         2
     }
 
+    fn takes_any_bytes(&self) -> bool {
+        true
+    }
+
     fn parse(&self, chunk: &Chunk, batch: &mut Batch) -> Result<()> {
         let (bytes, mut numbers) = (chunk.bytes(), LineNumbers::new(chunk));
         let (mut keys, mut is_closed) = (keys(bytes).peekable(), closes(bytes));
         while let Some(key) = keys.next() {
             let end = keys.peek().map_or(bytes.len(), |next| next.start);
             let text = sensemill_disk::bytes::text(&bytes[key.end..end]);
-            let mut values = serde_json::Deserializer::from_str(&text).into_iter::<Citation>();
-            match values.next() {
-                Some(Ok(citation)) => {
-                    is_closed = closes(&text.as_bytes()[values.byte_offset()..]);
+            let bytes = end - key.start;
+            // MetaMap escapes only backslashes and quotation marks, so a string may hold a raw tab or line feed.
+            let blanked = || read(&text.replace(|c: char| c != '\0' && c.is_ascii_control(), " ")).ok();
+            match read(&text).or_else(|error| blanked().ok_or(error)) {
+                Ok((citation, length)) => {
+                    is_closed = closes(&text.as_bytes()[length..]);
                     if let Err(cause) = citation.keep(batch, || numbers.at(key.start)) {
-                        batch.reject(numbers.at(key.start), cause);
+                        batch.reject(numbers.at(key.start), bytes, cause);
                     }
                 }
-                Some(Err(error)) => {
+                Err(error) => {
                     is_closed = !error.is_eof();
+                    let line = numbers.at(key.start) + (error.line() as u64).saturating_sub(1);
                     let cause = error.to_string();
-                    let cause = cause.rsplit_once(" at line").map_or(&cause[..], |(cause, _)| cause);
-                    batch.reject(numbers.at(key.start) + (error.line() as u64).saturating_sub(1), cause);
+                    batch.reject(
+                        line,
+                        bytes,
+                        cause.rsplit_once(" at line").map_or(&cause[..], |(cause, _)| cause),
+                    );
                 }
-                None => is_closed = false,
             }
         }
         if chunk.is_last && !is_closed {
@@ -62,6 +71,13 @@ impl Reader for JsonReader {
         }
         Ok(())
     }
+}
+
+/// The citation at the start of `text`, and its length.
+fn read(text: &str) -> serde_json::Result<(Citation, usize)> {
+    let mut values = serde_json::Deserializer::from_str(text).into_iter();
+    let citation = values.next().unwrap_or_else(|| serde_json::from_str(text))?;
+    Ok((citation, values.byte_offset()))
 }
 
 /// Whether the bytes after the last document close the list and the root.

@@ -26,6 +26,8 @@ pub(super) struct CmdLine {
 #[serde(default, rename_all = "PascalCase")]
 pub(super) struct CmdOption {
     pub(super) opt_name: String,
+    /// A string, a number or a list.
+    pub(super) opt_value: serde_json::Value,
 }
 
 #[derive(Debug, Default, Deserialize)]
@@ -41,6 +43,8 @@ pub(super) struct ShortForm {
 pub(super) struct Utterance {
     #[serde(rename = "PMID")]
     pub(super) pmid: String,
+    #[serde(default)]
+    pub(super) utt_section: String,
     pub(super) utt_text: String,
     pub(super) utt_start_pos: Option<Number>,
     pub(super) phrases: Vec<Phrase>,
@@ -66,6 +70,8 @@ pub(super) struct SyntaxUnit {
 #[derive(Debug, Default, Deserialize)]
 #[serde(rename_all = "PascalCase")]
 pub(super) struct Mapping {
+    #[serde(default)]
+    pub(super) mapping_score: Score,
     #[serde(alias = "Candidates")]
     pub(super) mapping_candidates: Vec<Candidate>,
 }
@@ -106,7 +112,7 @@ pub(super) struct Number(pub(super) u64);
 #[serde(untagged, expecting = "expected a whole number")]
 pub(super) enum Scalar<'a> {
     Text(&'a str),
-    Number(u64),
+    Number(i64),
 }
 
 impl TryFrom<Scalar<'_>> for Number {
@@ -115,7 +121,23 @@ impl TryFrom<Scalar<'_>> for Number {
     fn try_from(scalar: Scalar<'_>) -> Result<Self, Self::Error> {
         match scalar {
             Scalar::Text(text) => text.parse().map(Self),
-            Scalar::Number(number) => Ok(Self(number)),
+            Scalar::Number(number) => number.to_string().parse().map(Self),
+        }
+    }
+}
+
+/// How good a mapping is. MetaMap writes it negated.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
+#[serde(try_from = "Scalar")]
+pub(super) struct Score(u64);
+
+impl TryFrom<Scalar<'_>> for Score {
+    type Error = std::num::ParseIntError;
+
+    fn try_from(scalar: Scalar<'_>) -> Result<Self, Self::Error> {
+        match scalar {
+            Scalar::Text(text) => text.trim_start_matches('-').parse().map(Self),
+            Scalar::Number(number) => Ok(Self(number.unsigned_abs())),
         }
     }
 }
@@ -131,13 +153,14 @@ impl Citation {
         let Some(first) = self.utterances.first() else { return Ok(()) };
         let mut assembler = Assembler::default();
         for option in self.cmd_line.iter().flat_map(|command| &command.options) {
-            assembler.options.note(&option.opt_name);
+            assembler.options.note(&option.opt_name, option.opt_value.as_str().unwrap_or_default());
         }
+        batch.restrictions.add(assembler.options.restrictions);
         if assembler.options.disambiguates {
             batch.wsd_line.get_or_insert_with(line);
         }
         let document = batch.start();
-        assembler.identify(document, &first.pmid);
+        assembler.identify(document, &first.pmid, &first.utt_section);
         self.short_forms.iter().for_each(|form| document.push_short_form(&form.short, &form.long));
         for utterance in &self.utterances {
             if utterance.utt_text.is_empty() && !utterance.phrases.is_empty() {
@@ -183,7 +206,9 @@ impl Phrase {
         }
         let readings = &mut assembler.readings;
         readings.clear();
-        for mapping in &self.mappings {
+        // `metamap -b` prints worse mappings too.
+        let best = self.mappings.iter().map(|mapping| mapping.mapping_score).max();
+        for mapping in self.mappings.iter().filter(|mapping| Some(mapping.mapping_score) == best) {
             readings.start_mapping();
             for ev in &mapping.mapping_candidates {
                 let candidate = ev.push_to(readings)?;

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use quick_xml::events::Event;
 use sensemill_core::Result;
 
-use super::tree::{Candidate, Citation, CmdOption, Number, Phrase};
+use super::tree::{Candidate, Citation, CmdOption, Number, Phrase, Scalar};
 use crate::lines::LineNumbers;
 use crate::xml::{Fault, RecordFinder, explain, push_characters};
 use crate::{Batch, Chunk, Reader};
@@ -23,13 +23,17 @@ impl Reader for XmlReader {
         1
     }
 
+    fn takes_any_bytes(&self) -> bool {
+        true
+    }
+
     fn parse(&self, chunk: &Chunk, batch: &mut Batch) -> Result<()> {
         let mut numbers = LineNumbers::new(chunk);
-        RECORDS.for_each(chunk, "MMOs", |record| {
+        RECORDS.for_each(chunk, Some("MMOs"), |record| {
             let mut line = || numbers.at(record.place.start);
             let citation = record.bytes(chunk).and_then(|bytes| read(&sensemill_disk::bytes::text(bytes)));
             if let Err(cause) = citation.and_then(|citation| Ok(citation.keep(batch, &mut line)?)) {
-                batch.reject(line(), explain(&cause));
+                batch.reject(line(), record.place.len(), explain(&cause));
             }
             Ok(())
         })
@@ -85,7 +89,17 @@ impl Citation {
     fn close(&mut self, name: &str, text: &str) -> Option<()> {
         let (word, number) = (|| text.trim().to_owned(), || text.trim().parse().ok().map(Number));
         match name {
-            "OptName" => self.cmd_line.get_or_insert_default().options.push(CmdOption { opt_name: word() }),
+            "OptName" => self
+                .cmd_line
+                .get_or_insert_default()
+                .options
+                .push(CmdOption { opt_name: word(), ..CmdOption::default() }),
+            "OptValue" => self.cmd_line.as_mut()?.options.last_mut()?.opt_value = word().into(),
+            "UttSection" => self.utterances.last_mut()?.utt_section = word(),
+            "MappingScore" => {
+                self.phrase()?.mappings.last_mut()?.mapping_score =
+                    Scalar::Text(text.trim()).try_into().ok()?
+            }
             "AAText" => self.short_forms.last_mut()?.short = word(),
             "AAExp" => self.short_forms.last_mut()?.long = word(),
             "PMID" => self.utterances.last_mut()?.pmid = word(),

@@ -1,14 +1,16 @@
 //! JSON Lines: a citation or a text on each line, with or without mentions.
 
 use std::borrow::Cow;
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use memchr::memmem;
-use sensemill_core::{Error, Result, SemanticType};
+use sensemill_core::{Error, Identity, Result, SemanticType};
 use sensemill_mapper::{Candidate, Mention, byte_positions};
 use serde::Deserialize;
+use serde::de::IgnoredAny;
 
-use super::mapping::{EXPANSION, Identity, Mappers, NEEDS_VOCABULARY, Passages, keep};
+use super::mapping::{EXPANSION, Mappers, NEEDS_VOCABULARY, Passages, keep};
 use crate::lines::lines;
 use crate::{Batch, Chunk, Reader};
 
@@ -20,9 +22,9 @@ pub struct Record<'a> {
     pmid: Option<Label>,
     #[serde(alias = "ID")]
     id: Option<Label>,
-    #[serde(borrow, alias = "Title")]
+    #[serde(borrow, alias = "Title", alias = "ArticleTitle")]
     title: Option<Text<'a>>,
-    #[serde(borrow, rename = "abstract", alias = "Abstract")]
+    #[serde(borrow, rename = "abstract", alias = "Abstract", alias = "abstractText", alias = "AbstractText")]
     summary: Option<Text<'a>>,
     #[serde(borrow, alias = "Text")]
     text: Option<Text<'a>>,
@@ -39,6 +41,8 @@ struct Text<'a>(#[serde(borrow)] Cow<'a, str>);
 enum Label {
     Text(String),
     Number(u64),
+    /// A data frame writes a column of whole numbers that has gaps as `103.0`.
+    Float(f64),
 }
 
 impl Label {
@@ -46,6 +50,7 @@ impl Label {
         match self {
             Self::Text(text) => text.trim().into(),
             Self::Number(number) => number.to_string(),
+            Self::Float(number) => number.to_string(),
         }
     }
 }
@@ -97,14 +102,13 @@ impl<'a> Record<'a> {
             let cause = error.to_string().replace(" at line 1 column", " at column");
             if error.is_eof() { "the line stops within its JSON object".into() } else { cause }
         })?;
-        match record.title.is_some()
-            || record.summary.is_some()
-            || record.text.is_some()
-            || record.pmid.is_some()
-        {
-            true => Ok(record),
-            false => Err("the object has no \"text\", \"title\" or \"abstract\"".into()),
+        if record.title.is_none() && record.summary.is_none() && record.text.is_none() {
+            let fields = field_names(line).unwrap_or_default();
+            return Err(format!(
+                "the object has no \"text\", \"title\" or \"abstract\"; its fields are {{{fields}}}"
+            ));
         }
+        Ok(record)
     }
 
     /// Its `id`, or else its `pmid`.
@@ -148,6 +152,16 @@ impl GivenCandidate {
     }
 }
 
+/// The names of an object's fields, for a message.
+fn field_names(line: &str) -> Option<String> {
+    let fields: BTreeMap<String, IgnoredAny> = serde_json::from_str(line).ok()?;
+    Some(fields.keys().take(20).map(|name| format!("\"{name:.40}\"")).collect::<Vec<_>>().join(", "))
+}
+
+pub(crate) fn is_object(line: &[u8]) -> bool {
+    str::from_utf8(line).ok().and_then(field_names).is_some()
+}
+
 pub(crate) fn recognises(line: &[u8]) -> bool {
     let keys = ["\"text\"", "\"title\"", "\"abstract\"", "\"mentions\"", "\"pmid\""];
     line.starts_with(b"{")
@@ -187,17 +201,17 @@ impl Reader for JsonLinesReader {
                         ));
                     }
                     Err(cause) => {
-                        batch.reject(number, cause);
+                        batch.reject(number, whole.len(), cause);
                         continue;
                     }
                 };
                 if self.0.vocabulary.is_none() && !mentions.as_deref().is_some_and(has_own_types) {
                     return Err(Error::at_line(chunk.path(), number, format_args!("its {NEEDS_VOCABULARY}")));
                 }
-                let id = record.id().unwrap_or_else(|| number.to_string());
-                // An `id` is the user's own. Taken for a PMID, it would replace any other document that shares it.
-                let pmid = record.pmid.and_then(|pmid| sensemill_core::Pmid::parse(&pmid.to_text()));
-                keep(batch, mapper, Identity { id: &id, pmid, revision: 0 }, &passages, mentions.as_deref())?;
+                let [id, pmid] = [&record.id, &record.pmid].map(|label| label.as_ref().map(Label::to_text));
+                let place = number.to_string();
+                let identity = Identity::of_fields(id.as_deref(), pmid.as_deref(), &place);
+                keep(batch, mapper, identity, &passages, mentions.as_deref())?;
             }
             Ok(())
         })

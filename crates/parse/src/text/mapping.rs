@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::{Mutex, PoisonError};
 
-use sensemill_core::{Pmid, Result};
+use sensemill_core::{Document, Identity, Result};
 use sensemill_mapper::{Mapper, Mention};
 use sensemill_vocabulary::Vocabulary;
 
@@ -72,34 +72,18 @@ impl Passages {
 }
 
 /// Maps a citation and adds it to the batch. `mentions` is `None` where the input leaves them to the mapper.
-pub(super) fn keep(
-    batch: &mut Batch,
+pub(super) fn keep<'b>(
+    batch: &'b mut Batch,
     mapper: &mut Mapper,
     identity: Identity<'_>,
     passages: &Passages,
     mentions: Option<&[Mention]>,
-) -> Result<()> {
+) -> Result<&'b mut Document> {
     let document = batch.start();
-    document.id.push_str(identity.id);
-    (document.pmid, document.revision) = (identity.pmid, identity.revision);
+    document.identify(identity);
     document.has_given_mentions = mentions.is_some();
     document.push_text(&passages.text);
     document.passages.extend(&passages.starts);
     mapper.map(document, &passages.starts, mentions.unwrap_or_default())?;
-    batch.keep();
-    Ok(())
-}
-
-#[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Identity<'a> {
-    pub(super) id: &'a str,
-    pub(super) pmid: Option<Pmid>,
-    pub(super) revision: u32,
-}
-
-impl<'a> Identity<'a> {
-    /// For an id that is a PMID if it looks like one.
-    pub(super) fn of_citation(id: &'a str) -> Self {
-        Self { id, pmid: Pmid::parse(id), revision: 0 }
-    }
+    Ok(batch.keep())
 }

@@ -7,12 +7,12 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use memchr::memmem;
-use sensemill_core::{Document, Error, IoContext, Result, SemanticType};
+use sensemill_core::{Document, Error, Identity, IoContext, Result, SemanticType};
 use sensemill_disk::input;
 use sensemill_mapper::{Candidate, Mention};
 use serde::Deserialize;
 
-use super::mapping::{EXPANSION, Identity, Mappers, Passages, keep};
+use super::mapping::{EXPANSION, Mappers, Passages, keep};
 use crate::{Batch, Chunk, ReadOptions, Reader};
 
 /// How far, in bytes, an entity is looked for from where the last one's shift would put it.
@@ -47,7 +47,7 @@ pub(crate) fn recognises(head: &[u8], path: &Path) -> bool {
 }
 
 /// MetaMapLite writes `note.json` for `note.txt`.
-pub(crate) fn text_beside(json: &Path) -> Option<PathBuf> {
+pub fn text_beside(json: &Path) -> Option<PathBuf> {
     let name = json.file_name()?.to_str()?.trim_end_matches(".gz").trim_end_matches(".zst");
     let stem = name.strip_suffix(".json")?;
     let names = [".txt", ".txt.gz", ".txt.zst", ".text", ""].map(|ending| format!("{stem}{ending}"));
@@ -133,9 +133,10 @@ impl Reader for MetaMapLiteReader {
             return Err(Error::input(chunk.path(), cause));
         }
         let mentions: Vec<_> = mentions.into_values().collect();
-        let identity = Identity { id: &self.id, ..Identity::default() };
-        self.mappers
-            .with(|mapper| keep(batch, mapper, identity, &Passages::of([&*self.text]), Some(&mentions)))
+        let identity = Identity::PartOfFile { id: &self.id, text: 0 };
+        self.mappers.with(|mapper| {
+            keep(batch, mapper, identity, &Passages::of([&*self.text]), Some(&mentions)).map(drop)
+        })
     }
 }
 

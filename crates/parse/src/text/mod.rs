@@ -1,6 +1,8 @@
 //! The formats that hold text, which the mapper turns into documents.
 
 pub(crate) mod bioc;
+mod headings;
+pub(crate) mod indexing;
 pub mod jsonl;
 pub(crate) mod mapping;
 pub(crate) mod medline;

@@ -3,9 +3,9 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use sensemill_core::Result;
+use sensemill_core::{Identity, Result};
 
-use super::mapping::{EXPANSION, Identity, Mappers, Passages, keep};
+use super::mapping::{EXPANSION, Mappers, Passages, keep};
 use crate::lines::{LineNumbers, lines};
 use crate::{Batch, Chunk, Reader};
 
@@ -75,7 +75,7 @@ impl Reader for PlainReader {
                     keep(
                         batch,
                         mapper,
-                        Identity { id: &id, ..Identity::default() },
+                        Identity::PartOfFile { id: &id, text: 0 },
                         &Passages::of([&*text]),
                         None,
                     )?;

@@ -1,13 +1,14 @@
 //! PubTator: a title line, an abstract line, and a line for each annotation.
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 use std::sync::Arc;
 
-use sensemill_core::{Result, SemanticType};
+use sensemill_core::{Identity, Result, SemanticType};
 use sensemill_mapper::{Candidate, Mention, byte_positions};
 
-use super::mapping::{EXPANSION, Identity, Mappers, Passages, keep};
-use crate::lines::{LineNumbers, last_record, records};
+use super::mapping::{EXPANSION, Mappers, Passages, keep};
+use crate::lines::{LineNumbers, last_record, records, report_lines_above};
 use crate::{Batch, Chunk, Reader};
 
 /// One document.
@@ -17,10 +18,13 @@ pub struct Record<'a> {
     pub id: &'a str,
     /// The title, a blank and the abstract.
     pub passages: Passages,
-    /// One for each annotated span, in the order of the text. Its candidates are the concepts that its
-    /// lines name, without `UMLS:`.
+    /// In the order of the text. Lines for one span give it rival candidates, and a line that names several
+    /// concepts at once, as `672;675` does, gives a mention for each.
     pub mentions: Vec<Mention>,
 }
+
+/// A line among those of a record, from 0, and what is wrong with it.
+type Fault = (u64, String);
 
 /// The id, letter and text of `id|t|text` or `id|a|text`.
 fn passage(line: &[u8]) -> Option<(&[u8], u8, &[u8])> {
@@ -43,13 +47,26 @@ pub(crate) fn is_annotation(line: &[u8]) -> bool {
 }
 
 impl<'a> Record<'a> {
-    /// Reads the lines from one title to the next. An error gives the line among those, from 0, and the cause.
-    pub fn parse(lines: &'a str) -> Result<Self, (u64, String)> {
-        // Only the offsets can tell whether blanks after the title are the corpus's or an editor's.
-        Self::read(lines.lines()).or_else(|fault| Self::read(lines.lines().map(str::trim_end)).or(Err(fault)))
+    /// Reads the lines from one title to the next, and fails with the first that is wrong.
+    pub fn parse(lines: &'a str) -> Result<Self, Fault> {
+        let (record, strays) = Self::parse_with_strays(lines)?;
+        strays.into_iter().next().map_or(Ok(record), Err)
     }
 
-    fn read(lines: impl Iterator<Item = &'a str>) -> Result<Self, (u64, String)> {
+    /// The record, and the annotations that do not fit its text.
+    fn parse_with_strays(lines: &'a str) -> Result<(Self, Vec<Fault>), Fault> {
+        let faults =
+            |read: &Result<(Self, Vec<Fault>), Fault>| read.as_ref().map_or(usize::MAX, |read| read.1.len());
+        let as_written = Self::read(lines.lines());
+        if faults(&as_written) == 0 {
+            return as_written;
+        }
+        // Only the offsets can tell whether blanks after the title are the corpus's or an editor's.
+        let trimmed = Self::read(lines.lines().map(str::trim_end));
+        if faults(&trimmed) < faults(&as_written) { trimmed } else { as_written }
+    }
+
+    fn read(lines: impl Iterator<Item = &'a str>) -> Result<(Self, Vec<Fault>), Fault> {
         let (mut id, mut passages, mut annotations) = ("", Passages::default(), Vec::new());
         for (number, line) in (0..).zip(lines).filter(|(_, line)| !line.trim().is_empty()) {
             let owner = line.split(['|', '\t']).next().unwrap_or_default().trim();
@@ -66,14 +83,25 @@ impl<'a> Record<'a> {
                 None => return Err((number, "an annotation's fields must be parted by tabs".into())),
             }
         }
-        let (positions, mut mentions) = (byte_positions(&passages.text), BTreeMap::<_, Mention>::new());
-        for (number, line) in annotations {
-            let mut mention =
-                read_annotation(line, &passages.text, &positions).map_err(|cause| (number, cause))?;
-            let known = mentions.entry((mention.place.start, mention.place.end));
-            known.and_modify(|known| add_candidates(known, &mut mention)).or_insert(mention);
+        let positions = byte_positions(&passages.text);
+        let mut mentions = BTreeMap::<_, Mention>::new();
+        let mut strays = Vec::new();
+        for &(number, line) in &annotations {
+            match read_annotation(line, &passages.text, &positions) {
+                Ok(read) => {
+                    for (rank, mut mention) in read.into_iter().enumerate() {
+                        let known = mentions.entry((mention.place.start, mention.place.end, rank));
+                        known.and_modify(|known| add_candidates(known, &mut mention)).or_insert(mention);
+                    }
+                }
+                Err(cause) => strays.push((number, cause)),
+            }
         }
-        Ok(Self { id, passages, mentions: mentions.into_values().collect() })
+        // When most of them miss, it is the text that is wrong.
+        if strays.len() > 1 && 2 * strays.len() > annotations.len() {
+            return Err(strays.swap_remove(0));
+        }
+        Ok((Self { id, passages, mentions: mentions.into_values().collect() }, strays))
     }
 }
 
@@ -91,13 +119,13 @@ fn add_candidates(known: &mut Mention, more: &mut Mention) {
 fn read_annotation(
     line: &str,
     text: &str,
-    positions: impl Fn(std::ops::Range<usize>) -> Option<std::ops::Range<usize>>,
-) -> Result<Mention, String> {
+    positions: impl Fn(Range<usize>) -> Option<Range<usize>>,
+) -> Result<Vec<Mention>, String> {
     let mut fields = line.split('\t').map(str::trim).skip(1);
     let [start, end, written, types, concepts] = std::array::from_fn(|_| fields.next().unwrap_or_default());
     let fault = |cause: &str| format!("the annotation at {start:.20}..{end:.20} {cause}");
     let place = start.parse().ok().zip(end.parse().ok()).and_then(|(start, end)| positions(start..end));
-    let mut mention =
+    let mention =
         Mention { place: place.ok_or_else(|| fault("is not within the text"))?, candidates: vec![] };
     if let Some(cause) = mention.fault(text) {
         return Err(fault(cause));
@@ -106,8 +134,7 @@ fn read_annotation(
     if !reads_alike(found, written) {
         return Err(fault(&format!("is {written:.60} but the text there is {found:.60}")));
     }
-    mention.candidates = candidates(types, concepts)?;
-    Ok(mention)
+    at_once(mention.place, types, concepts)
 }
 
 /// Corpora respell quotation marks and Greek letters in one place and not the other.
@@ -115,23 +142,55 @@ pub(super) fn reads_alike(one: &str, other: &str) -> bool {
     one.bytes().filter(u8::is_ascii_alphanumeric).eq(other.bytes().filter(u8::is_ascii_alphanumeric))
 }
 
-/// From an annotation's two fields, here or in BioC.
-pub(super) fn candidates(types: &str, concepts: &str) -> Result<Vec<Candidate>, String> {
-    let mut candidates = Vec::new();
-    // A variant's identifier has bars and semicolons of its own.
-    let is_variant = ["Mutation", "SNP", "Variant"].iter().any(|kind| types.contains(kind));
-    let types = SemanticType::find(types).map_or_else(
-        || types.split(',').map(str::trim).filter(|name| !name.is_empty()).map(SemanticType::new).collect(),
+/// The mentions that an annotation's two fields make, here or in BioC: one for each concept that it means at once.
+pub(super) fn at_once(place: Range<usize>, kind: &str, concepts: &str) -> Result<Vec<Mention>, String> {
+    let types = SemanticType::find(kind).map_or_else(
+        || kind.split(',').map(str::trim).filter(|name| !name.is_empty()).map(SemanticType::new).collect(),
         |whole| Ok(vec![whole]),
     );
     let types: Vec<_> = types.map_err(|cause| cause.to_string())?;
-    for concept in concepts.split(|c| !is_variant && "|;,".contains(c)).map(str::trim) {
-        if !["", "-", "-1"].contains(&concept) {
-            let cui = concept.strip_prefix("UMLS:").unwrap_or(concept);
-            candidates.push(Candidate { types: types.clone(), ..Candidate::new(cui) });
+    let candidate = |cui| Candidate { types: types.clone(), ..Candidate::new(cui) };
+    let mention = |rivals: Vec<String>| Mention {
+        place: place.clone(),
+        candidates: rivals.into_iter().map(candidate).collect(),
+    };
+    let groups = concept_groups(kind, concepts);
+    Ok(if groups.is_empty() { vec![mention(Vec::new())] } else { groups.into_iter().map(mention).collect() })
+}
+
+/// The concepts that an annotation of this kind means at once, each as a list of rivals.
+fn concept_groups(kind: &str, concepts: &str) -> Vec<Vec<String>> {
+    // A variant's id has bars and semicolons of its own.
+    let is_variant =
+        ["Mutation", "SNP", "Variant", "AcidChange", "Allele"].iter().any(|part| kind.contains(part))
+            || concepts.starts_with("tmVar:");
+    let parts_concepts = |c| match c {
+        ';' | ',' => !is_variant,
+        // The corpora of chemicals and diseases write "ovarian and breast cancer" with a bar.
+        '|' => kind == "Chemical" || kind.contains("Disease") && !kind.contains(' '),
+        _ => false,
+    };
+    let rivals = |group: &str| -> Vec<_> {
+        let ids = group.split(|c| c == '|' && !is_variant).map(str::trim);
+        ids.filter(|id| !["", "-", "-1"].contains(id)).map(|id| full_id(kind, id)).collect()
+    };
+    concepts.split(parts_concepts).map(rivals).filter(|rivals| !rivals.is_empty()).collect()
+}
+
+/// PubTator leaves out the source of an id where the kind implies it, and gene 10090 is not species 10090.
+fn full_id(kind: &str, id: &str) -> String {
+    let is_number = |text: &str| !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit());
+    // GNormPlus adds a gene's species, as in `22059(Tax:10090)`, and marks an inferred species with a star.
+    let number = id.trim_start_matches('*').split('(').next().unwrap_or_default();
+    let is_mesh = [7, 10].contains(&id.len()) && id.strip_prefix(['C', 'D']).is_some_and(is_number);
+    match kind {
+        "Gene" | "GeneOrGeneProduct" | "FamilyName" if is_number(number) => format!("NCBIGene:{number}"),
+        "Species" | "OrganismTaxon" | "Strain" | "Genus" if is_number(number) => {
+            format!("NCBITaxon:{number}")
         }
+        _ if is_mesh && (kind.contains("Chemical") || kind.contains("Disease")) => format!("MESH:{id}"),
+        _ => id.strip_prefix("UMLS:").unwrap_or(id).into(),
     }
-    Ok(candidates)
 }
 
 pub(crate) struct PubTatorReader(pub(crate) Arc<Mappers>);
@@ -147,14 +206,24 @@ impl Reader for PubTatorReader {
 
     fn parse(&self, chunk: &Chunk, batch: &mut Batch) -> Result<()> {
         let mut numbers = LineNumbers::new(chunk);
+        report_lines_above(chunk, starts_record, batch);
         self.0.with(|mapper| {
             for place in records(chunk.bytes(), starts_record) {
-                match Record::parse(&sensemill_disk::bytes::text(&chunk.bytes()[place.clone()])) {
-                    Ok(Record { id, passages, mentions }) => {
-                        let mentions = Some(&mentions[..]).filter(|mentions| !mentions.is_empty());
-                        keep(batch, mapper, Identity::of_citation(id), &passages, mentions)?;
+                match Record::parse_with_strays(&sensemill_disk::bytes::text(&chunk.bytes()[place.clone()])) {
+                    Ok((Record { id, passages, mentions }, strays)) => {
+                        let is_annotated = !mentions.is_empty() || !strays.is_empty();
+                        keep(
+                            batch,
+                            mapper,
+                            Identity::Named(id),
+                            &passages,
+                            is_annotated.then_some(&mentions),
+                        )?;
+                        for (line, cause) in strays {
+                            batch.reject_line(numbers.at(place.start) + line, cause);
+                        }
                     }
-                    Err((line, cause)) => batch.reject(numbers.at(place.start) + line, cause),
+                    Err((line, cause)) => batch.reject(numbers.at(place.start) + line, place.len(), cause),
                 }
             }
             Ok(())

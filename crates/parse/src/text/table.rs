@@ -5,11 +5,11 @@ use std::path::Path;
 use std::sync::Arc;
 
 use csv::ByteRecord;
-use sensemill_core::{Pmid, Result};
+use sensemill_core::{Identity, Result};
 use sensemill_disk::bytes::text;
 use sensemill_disk::delimited::{Header, rows};
 
-use super::mapping::{EXPANSION, Identity, Mappers, Passages, keep};
+use super::mapping::{EXPANSION, Mappers, Passages, keep};
 use crate::lines::LineNumbers;
 use crate::{Batch, Chunk, Reader};
 
@@ -120,20 +120,18 @@ impl Reader for TableReader {
                     continue;
                 }
                 if let Some(cause) = self.columns.fault(&row, written) {
-                    batch.reject(line, cause);
+                    batch.reject(line, written.len(), cause);
                     continue;
                 }
                 let field = |column: Option<usize>| column.and_then(|column| row.get(column)).map(text);
                 let label = |column| field(column).map(|id| id.trim().to_owned()).filter(|id| !id.is_empty());
                 let pmid = label(self.columns.pmid);
-                let id = label(self.columns.id)
-                    .or(pmid.clone())
-                    .unwrap_or_else(|| format!("{}:{line}", self.name));
-                // pandas writes whole numbers as `9.0` in a column that has gaps.
-                let pmid = pmid.and_then(|pmid| Pmid::parse(pmid.strip_suffix(".0").unwrap_or(&pmid)));
+                let id = label(self.columns.id);
+                let by_line = format!("{}:{line}", self.name);
+                let identity = Identity::of_fields(id.as_deref(), pmid.as_deref(), &by_line);
                 let parts = self.columns.passages.map(field);
                 let passages = Passages::of(parts.iter().flatten().map(Cow::as_ref));
-                keep(batch, mapper, Identity { id: &id, pmid, ..Identity::default() }, &passages, None)?;
+                keep(batch, mapper, identity, &passages, None)?;
             }
             Ok(())
         })

@@ -42,7 +42,7 @@ fn xml(id: usize) -> String {
     });
     format!(
         "<MMO><Negations><Negation><StartPos>1</StartPos></Negation></Negations><Utterances><Utterance>\
-         <PMID>{id}</PMID><UttText>A bad cold &lt;&amp;</UttText><UttStartPos>20</UttStartPos><Phrases><Phrase>\
+         <PMID>{id}</PMID><UttSection>ti</UttSection><UttText>A bad cold &lt;&amp;</UttText><UttStartPos>20</UttStartPos><Phrases><Phrase>\
          <SyntaxUnits>{units}</SyntaxUnits><Candidates>{}</Candidates><Mappings>{mappings}</Mappings></Phrase>\
          </Phrases></Utterance></Utterances></MMO>",
         ev(&("C9", "food", 1, 2))
@@ -59,8 +59,9 @@ fn json(id: usize) -> String {
     let mappings = join(&MAPPINGS, ",", |evs| format!(r#"{{"MappingCandidates":[{}]}}"#, join(evs, ",", ev)));
     let phrase =
         format!(r#"{{"PhraseText":"\"Document\":","SyntaxUnits":[{units}],"Mappings":[{mappings}]}}"#);
-    let utterance =
-        format!(r#"{{"PMID":"{id}","UttText":"A bad cold <&","UttStartPos":"20","Phrases":[{phrase}]}}"#);
+    let utterance = format!(
+        r#"{{"PMID":"{id}","UttSection":"ti","UttText":"A bad cold <&","UttStartPos":"20","Phrases":[{phrase}]}}"#
+    );
     format!(r#"{{"Document" : {{"Utterances":[{utterance}]}}}}"#)
 }
 

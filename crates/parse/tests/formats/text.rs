@@ -46,12 +46,12 @@ fn a_bad_json_line_is_named_and_a_cut_one_fails_the_file() {
 
 #[test]
 fn pubtator_lines_for_one_span_are_its_candidates() {
-    let first = "12v1: Café cold | and a heart attack 5..9=C1[dsyn, sosy]/C2[npop] 16..21=MESH:D1[Organ]/MESH:D2[Organ]";
-    assert_eq!(read(PUBTATOR), [first, "13v1: Nothing"]);
+    let first = "12: Café cold | and a heart attack 5..9=C1[dsyn, sosy]/C2[npop] 16..21=MESH:D1[Organ]/MESH:D2[Organ]";
+    assert_eq!(read(PUBTATOR), [first, "13: Nothing"]);
     let windows = PUBTATOR.replace('\n', "  \r\n");
     assert_eq!(read_with("in", windows.as_bytes(), &ReadOptions::default()).unwrap(), read(PUBTATOR));
     let shifted = read(&PUBTATOR.replace("16\t21", "15\t20"));
-    assert_eq!(shifted[1], "line 5: the annotation at 15..20 is heart but the text there is  hear");
+    assert_eq!(shifted[2], "line 5: the annotation at 15..20 is heart but the text there is  hear");
 }
 
 #[test]

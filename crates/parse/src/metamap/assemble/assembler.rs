@@ -1,6 +1,6 @@
 //! From utterances, phrases and mappings to a document.
 
-use sensemill_core::{Document, Pmid};
+use sensemill_core::{Document, Identity, Restrictions, stable_hash};
 
 use super::align::Aligner;
 use super::readings::{Fault, Position, Readings};
@@ -11,17 +11,22 @@ pub(crate) struct Options {
     /// `-y`: MetaMap has already dropped the senses that it did not believe.
     pub(crate) disambiguates: bool,
     counts_every_word: bool,
-    numbers_lines: bool,
+    pub(crate) restrictions: Restrictions,
+    /// The hashes of the input file's path and of its name.
+    infile: [u64; 2],
 }
 
 impl Options {
     /// Notes an option by its long name.
-    pub(crate) fn note(&mut self, name: &str) {
+    pub(crate) fn note(&mut self, name: &str, value: &str) {
         match name {
             "word_sense_disambiguation" => self.disambiguates = true,
             "term_processing" | "conj" => self.counts_every_word = true,
-            "sldi" | "sldiID" => self.numbers_lines = true,
-            _ => {}
+            "infile" => {
+                let file_name = value.rsplit(['/', '\\']).next().unwrap_or_default();
+                self.infile = [value, file_name].map(|text| stable_hash(text.as_bytes()));
+            }
+            _ => self.restrictions.note(name),
         }
     }
 }
@@ -49,10 +54,18 @@ struct Phrase {
 }
 
 impl Assembler<'_> {
-    /// Names the document. Where MetaMap read one record a line, the ids are the user's and not PMIDs.
-    pub(crate) fn identify(&self, document: &mut Document, id: &str) {
-        document.id.push_str(id);
-        document.pmid = Pmid::parse(id).filter(|_| !self.options.numbers_lines);
+    /// Names the document, given its first utterance's section. Only a MEDLINE record has a title or abstract.
+    pub(crate) fn identify(&self, document: &mut Document, id: &str, section: &str) {
+        let Options { infile, .. } = self.options;
+        // MetaMap cuts free text at empty lines, and gives every piece a placeholder or the file's name.
+        let is_placeholder = matches!(id, "00000000" | "USER");
+        document.identify(if matches!(section, "ti" | "ab") && !is_placeholder {
+            Identity::of_citation(id)
+        } else if is_placeholder || infile.contains(&stable_hash(id.as_bytes())) {
+            Identity::PartOfFile { id, text: infile[0] }
+        } else {
+            Identity::Named(id)
+        });
     }
 
     /// Starts a sentence. Close it with [`end_utterance`](Self::end_utterance).

@@ -19,6 +19,8 @@ pub(super) fn read(chunk: &Chunk, batch: &mut Batch) -> Result<()> {
         chunk: bytes,
         batch,
         line: chunk.first_line,
+        line_start: 0,
+        citation_start: 0,
         citation: Citation::default(),
         unowned: None,
         assembler: Assembler::default(),
@@ -27,7 +29,9 @@ pub(super) fn read(chunk: &Chunk, batch: &mut Batch) -> Result<()> {
     };
     let mut rest = bytes;
     while !rest.is_empty() {
-        (rest, reader.line) = (reader.read_line(rest), reader.line + 1);
+        rest = reader.read_line(rest);
+        reader.line += 1;
+        reader.line_start = bytes.len() - rest.len();
     }
     reader.line -= 1;
     let last_line = bytes[memchr::memrchr(b'\n', bytes).map_or(0, |newline| newline + 1)..].trim_ascii();
@@ -72,6 +76,8 @@ struct Citations<'a, 'b> {
     chunk: &'a [u8],
     batch: &'b mut Batch,
     line: u64,
+    line_start: usize,
+    citation_start: usize,
     citation: Citation<'a>,
     /// A fault in an utterance with no readable id, which may belong to this citation or to the next.
     unowned: Option<(u64, Fault)>,
@@ -128,6 +134,7 @@ impl<'a> Citations<'a, '_> {
         match term {
             Term::Args => {
                 (self.assembler.options, self.citation.has_args) = (cursor.aside(terms::read_args)?, true);
+                self.batch.restrictions.add(self.assembler.options.restrictions);
                 if self.assembler.options.disambiguates {
                     self.batch.wsd_line.get_or_insert(self.line);
                 }
@@ -172,7 +179,7 @@ impl<'a> Citations<'a, '_> {
         }
         self.citation.fault = self.citation.fault.or(self.unowned.take());
         if self.citation.last_utterance.is_none() {
-            self.assembler.identify(self.batch.open(), id.citation());
+            self.assembler.identify(self.batch.open(), id.citation(), id.section());
         }
         (self.citation.last_utterance, self.citation.is_in_utterance) = (Some(id), true);
         let after_id = *cursor;
@@ -193,16 +200,18 @@ impl<'a> Citations<'a, '_> {
         let mut record = self.batch.mappings.as_mut();
         record.iter_mut().for_each(|record| record.start_phrase(document, self.line));
         self.mappings.read(cursor, &mut self.assembler.readings, |readings, part| {
-            match (&mut record, part) {
-                (None, _) => {}
-                (Some(record), Part::Ev(candidate)) => {
+            let Some(record) = &mut record else { return };
+            let place = |text: &[u8]| {
+                let start = text.as_ptr().addr() - self.chunk.as_ptr().addr();
+                start..start + text.len()
+            };
+            match part {
+                Part::Ev(candidate, text) => {
                     let (span, sense) = readings.locate(candidate);
-                    record.push_ev(first_span + span, sense);
+                    record.push_ev(first_span + span, sense, place(text));
                 }
-                (Some(record), Part::Map(text)) => {
-                    let start = text.as_ptr().addr() - self.chunk.as_ptr().addr();
-                    record.end_map(start..start + text.len());
-                }
+                Part::Map(text) => record.end_map(place(text)),
+                Part::BetterScore => record.start_phrase(document, self.line),
             }
         })?;
         if !std::mem::take(&mut self.citation.awaits_mappings) && self.citation.has_phrases {
@@ -235,13 +244,14 @@ impl<'a> Citations<'a, '_> {
         self.end_utterance();
         let citation = std::mem::take(&mut self.citation);
         if let Some((line, fault)) = citation.fault.or(self.unowned.take()) {
-            self.batch.reject(line, fault);
+            self.batch.reject(line, self.line_start - self.citation_start, fault);
             let kept = self.batch.documents().len();
             self.batch.mappings.iter_mut().for_each(|record| record.forget_from(kept));
         } else if citation.last_utterance.is_some() {
             self.batch.lacks_options |= !citation.has_args && !citation.has_positions;
             self.batch.keep();
         }
+        self.citation_start = self.line_start;
         self.assembler.options = Options::default();
         self.batch.start();
     }

@@ -1,11 +1,12 @@
 //! The `mappings` term.
 
+use std::cmp::Ordering;
+
 use super::prolog::{Cursor, Text};
 use crate::ahead::Shape;
 use crate::metamap::assemble::{Candidate, Ev, Fault, Readings};
 
 // The forms that nearly every field has. Any other takes a slower way to the same result.
-const MAP_SCORE: Shape<9> = Shape::new(b"map(-###,");
 const EV_SCORE: Shape<8> = Shape::new(b"ev(-###,");
 const CUI: Shape<10> = Shape::new(b"'C#######'");
 const ONE_TYPE: Shape<8> = Shape::new(b",[????],");
@@ -36,21 +37,32 @@ impl<'a> MappingsReader<'a> {
     ) -> Result<(), Fault> {
         readings.clear();
         self.seen.clear();
+        let mut best = None;
         cursor.list(
             #[inline(always)]
             |map| {
                 let text = map.rest;
-                if map.shaped(MAP_SCORE).is_none() && !map.eat(b"map(-1000,") {
-                    map.expect(b"map(")?;
-                    map.until(b',')?;
+                map.expect(b"map(")?;
+                let score = read_score(map)?;
+                match score.cmp(best.get_or_insert(score)) {
+                    Ordering::Equal => {}
+                    // `metamap -b` prints worse mappings too.
+                    Ordering::Less => return map.aside(Cursor::skip_term).and_then(|()| map.expect(b")")),
+                    Ordering::Greater => {
+                        best = Some(score);
+                        readings.clear();
+                        self.seen.clear();
+                        observe(readings, Part::BetterScore);
+                    }
                 }
                 readings.start_mapping();
                 map.list(
                     #[inline(always)]
                     |ev| {
+                        let text = ev.rest;
                         let candidate = self.recall_or_read(ev, readings)?;
                         readings.choose(candidate);
-                        observe(readings, Part::Ev(candidate));
+                        observe(readings, Part::Ev(candidate, &text[..text.len() - ev.rest.len()]));
                         Ok(())
                     },
                 )?;
@@ -85,8 +97,18 @@ impl<'a> MappingsReader<'a> {
 
 /// A piece of a `mappings` term.
 pub(super) enum Part<'a> {
-    Ev(Candidate),
+    Ev(Candidate, &'a [u8]),
     Map(&'a [u8]),
+    /// The maps so far do not count.
+    BetterScore,
+}
+
+/// A score, which MetaMap negates, and the comma after it.
+#[inline(always)]
+fn read_score(cursor: &mut Cursor<'_>) -> Result<u64, Fault> {
+    cursor.eat(b"-");
+    let score = cursor.number()?;
+    cursor.expect(b",").map(|()| score)
 }
 
 /// ev/8 to ev/13.
@@ -98,7 +120,7 @@ fn read_ev<'a>(
 ) -> Result<Candidate, Fault> {
     if cursor.shaped(EV_SCORE).is_none() && !cursor.eat(b"ev(-1000,") {
         cursor.expect(b"ev(")?;
-        cursor.until(b',')?;
+        read_score(cursor)?;
     }
     let first = match cursor.shaped(CUI) {
         Some([_, cui @ .., _]) => cui.into(),

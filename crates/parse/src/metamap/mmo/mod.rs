@@ -54,6 +54,10 @@ impl Reader for MmoReader {
         1
     }
 
+    fn takes_any_bytes(&self) -> bool {
+        true
+    }
+
     fn parse(&self, chunk: &Chunk, batch: &mut Batch) -> Result<()> {
         citations::read(chunk, batch)
     }

@@ -68,6 +68,10 @@ impl<'a> UtteranceId<'a> {
         self.parts()[0]
     }
 
+    pub(super) fn section(&self) -> &str {
+        self.parts()[1]
+    }
+
     /// Whether no utterance of the same citation can come before it.
     pub(super) fn is_opening(&self) -> bool {
         matches!(self.parts(), [_, "ti" | "tx", "1"])
@@ -89,8 +93,15 @@ pub(super) fn read_args(cursor: &mut Cursor<'_>) -> Result<Options, Fault> {
     cursor.list(|option| {
         let name =
             option.rest.iter().take_while(|byte| byte.is_ascii_alphanumeric() || **byte == b'_').count();
-        options.note(&sensemill_disk::bytes::text(&option.rest[..name]));
-        option.skip_term()
+        let text = option.rest;
+        option.skip_term()?;
+        let (name, value) = text[..text.len() - option.rest.len()].split_at(name);
+        let value = sensemill_disk::bytes::text(value);
+        options.note(
+            &sensemill_disk::bytes::text(name),
+            value.trim_start_matches(['-', ' ']).trim_matches('\''),
+        );
+        Ok(())
     })?;
     cursor.end().map(|()| options)
 }

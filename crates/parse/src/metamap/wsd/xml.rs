@@ -173,7 +173,9 @@ impl AskedPhrase {
     fn complete(&mut self) {
         if self.phrase.mappings.is_empty() {
             let senses = self.ambiguities.iter().flat_map(|ambiguity| &ambiguity.mapping_candidates);
-            self.phrase.mappings.extend(senses.map(|ev| Mapping { mapping_candidates: vec![ev.clone()] }));
+            self.phrase.mappings.extend(
+                senses.map(|ev| Mapping { mapping_candidates: vec![ev.clone()], ..Mapping::default() }),
+            );
         }
     }
 }

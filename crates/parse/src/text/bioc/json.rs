@@ -100,11 +100,13 @@ impl Reader for BiocJsonReader {
         self.0.with(|mapper| {
             for place in outline.documents {
                 let line = numbers.at(place.start);
-                match serde_json::from_str::<Part>(&text(&bytes[place])) {
+                match serde_json::from_str::<Part>(&text(&bytes[place.clone()])) {
                     Ok(document) => document.keep(line, batch, mapper)?,
-                    Err(cause) => {
-                        batch.reject(line, format_args!("{:.200} of the document", cause.to_string()))
-                    }
+                    Err(cause) => batch.reject(
+                        line,
+                        place.len(),
+                        format_args!("{:.200} of the document", cause.to_string()),
+                    ),
                 }
             }
             Ok(())

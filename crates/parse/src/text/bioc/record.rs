@@ -3,13 +3,13 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use sensemill_core::Result;
+use sensemill_core::{Identity, Result};
 use sensemill_mapper::{Mapper, Mention, byte_positions};
 use serde::Deserialize;
 use serde_json::Value;
 
 use crate::Batch;
-use crate::text::mapping::{Identity, Passages, keep};
+use crate::text::mapping::{Passages, keep};
 use crate::text::pubtator;
 
 /// The keys under which corpora and NCBI's tools give an annotation's concepts, in lower case.
@@ -91,15 +91,16 @@ impl Part {
         let mut mentions = Vec::new();
         for annotation in self.parts().flat_map(|part| &part.annotations) {
             match annotation.read(&placed, &passages.text) {
-                Ok(mention) => mentions.extend(mention),
-                Err(cause) => batch.reject(line, cause),
+                Ok(read) => mentions.extend(read),
+                Err(cause) => batch.reject_line(line, cause),
             }
         }
         let is_annotated = self.parts().any(|part| !part.annotations.is_empty());
         let id = as_text(&self.id);
-        let id = if id.is_empty() { line.to_string() } else { id };
+        let place = line.to_string();
+        let identity = Identity::of_fields(Some(&id), None, &place);
         let mentions = is_annotated.then_some(&mentions[..]);
-        keep(batch, mapper, Identity { id: &id, ..Identity::default() }, &passages, mentions)
+        keep(batch, mapper, identity, &passages, mentions).map(drop)
     }
 }
 
@@ -113,11 +114,11 @@ impl Annotation {
         &self,
         placed: &[Placed<F>],
         text: &str,
-    ) -> Result<Option<Mention>, String> {
+    ) -> Result<Vec<Mention>, String> {
         let ranges = self.locations.iter().map(|at| at.offset..at.offset.saturating_add(at.length));
         let Some(offsets) = ranges.reduce(|all, next| all.start.min(next.start)..all.end.max(next.end))
         else {
-            return Ok(None);
+            return Ok(Vec::new());
         };
         let fault = |cause: &str| format!("the annotation at {}..{} {cause}", offsets.start, offsets.end);
         let part = placed[..placed.partition_point(|part| part.offset <= offsets.start)].last();
@@ -133,8 +134,8 @@ impl Annotation {
         let place = [(part.positions)(within.clone()), Some(within)].into_iter().flatten().find(is_there);
         let place = place.ok_or_else(|| fault("is not the text that stands there"))?;
         let concepts = CONCEPT_KEYS.iter().find_map(|key| self.infon(key)).unwrap_or_default();
-        let candidates = pubtator::candidates(&self.infon("type").unwrap_or_default(), &concepts)?;
-        let mention = Mention { place: part.start + place.start..part.start + place.end, candidates };
-        mention.fault(text).map_or(Ok(Some(mention)), |cause| Err(fault(cause)))
+        let place = part.start + place.start..part.start + place.end;
+        let mentions = pubtator::at_once(place, &self.infon("type").unwrap_or_default(), &concepts)?;
+        mentions[0].fault(text).map_or(Ok(mentions), |cause| Err(fault(cause)))
     }
 }

@@ -31,11 +31,11 @@ impl Reader for BiocXmlReader {
     fn parse(&self, chunk: &Chunk, batch: &mut Batch) -> Result<()> {
         let mut numbers = LineNumbers::new(chunk);
         self.0.with(|mapper| {
-            RECORDS.for_each(chunk, "collection", |record| {
+            RECORDS.for_each(chunk, Some("collection"), |record| {
                 let line = numbers.at(record.place.start);
                 match record.bytes(chunk).and_then(|bytes| read_document(&text(bytes))) {
                     Ok(document) => document.keep(line, batch, mapper)?,
-                    Err(cause) => batch.reject(line, explain(&cause)),
+                    Err(cause) => batch.reject(line, record.place.len(), explain(&cause)),
                 }
                 Ok(())
             })
