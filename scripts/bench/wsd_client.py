@@ -14,6 +14,7 @@ from typing import Any, NamedTuple
 from xml.sax.saxutils import escape
 
 TOKEN = re.compile(r"""'(?:[^'\\]|''|\\.)*'|"(?:[^"\\]|""|\\.)*"|[()\[\],]|[^()\[\],'"]+""")
+SHORT_FORM = re.compile(r"""[\[,]\s*(["'])(.+?)\1\s*\*\s*\1(.+?)\1\s*\*""")
 OPTIONS = (
     '<methods><method method_name="JDI_METHOD" weight="1.0"/></methods>'
     '<serveroptionlist><serveroption keepalive="true"/></serveroptionlist>'
@@ -67,6 +68,8 @@ class Utterance:
     ui: str
     text: str
     start: int
+    short_forms: dict[str, str]
+    """Those of its whole citation."""
     lines: list[str] = field(default_factory=list)
     """Its own part of the machine output."""
     phrases: list[dict[str, Any]] = field(default_factory=list)
@@ -76,13 +79,26 @@ class Utterance:
         numbered = enumerate(self.phrases, 1)
         return [(number, evs) for number, terms in numbered for evs in ambiguities(terms["mappings"][1])]
 
+    def sentence(self) -> str:
+        """MetaMap drops a short form where it is defined, and puts the long form in its place elsewhere."""
+        text = self.text
+        for short, long in self.short_forms.items():
+            text = re.sub(rf"\s*\({re.escape(short)}\)", "", text)
+            text = long.join(re.split(rf"\b{re.escape(short)}\b", text))
+        return text
+
     def request(self, citation: str) -> bytes:
         phrases = (phrase_element(number, terms) for number, terms in enumerate(self.phrases, 1))
         utterance = element(
-            "utterance", *phrases, "<!--end_of_utterances-->", ui=self.ui, pos=1, sentence=self.text
+            "utterance", *phrases, "<!--end_of_utterances-->", ui=self.ui, pos=1, sentence=self.sentence()
         )
+        forms = (element("aa_data", aa=short, expansion=long) for short, long in self.short_forms.items())
         document = element(
-            "machine_output", element("citation", escape(citation)), "<aas/>", utterance, OPTIONS
+            "machine_output",
+            element("citation", escape(citation)),
+            element("aas", *forms),
+            utterance,
+            OPTIONS,
         )
         return f'<?xml version="1.0"?>\n{document}\n\n'.encode("ascii", "xmlcharrefreplace")
 
@@ -112,14 +128,18 @@ def phrase_element(number: int, terms: dict[str, Any]) -> str:
 def citations(lines: Iterator[str]) -> Iterator[list[Utterance]]:
     """The utterances of each citation, in machine output of 2008 or later."""
     utterances: list[Utterance] = []
+    short_forms: dict[str, str] = {}
     for line in lines:
         name = line.partition("(")[0]
+        if name == "aas":
+            short_forms = {short: long for _, short, long in SHORT_FORM.findall(line)}
+            continue
         if name == "utterance":
             _, ui, text, place, _ = prolog(line)
             if utterances and ui.endswith((".ti.1", ".tx.1")):
                 yield utterances
                 utterances = []
-            utterances.append(Utterance(ui, text, int(place.split("/")[0])))
+            utterances.append(Utterance(ui, text, int(place.split("/")[0]), short_forms))
         elif name == "phrase":
             utterances[-1].phrases.append({name: prolog(line)})
         elif name in ("candidates", "mappings"):

@@ -24,3 +24,4 @@ mod streaming;
 mod support;
 mod test_sets;
 mod text;
+mod wsd_request;

@@ -52,6 +52,7 @@ def as_printed(answer):
     senses = [sense._asdict() | {"types": list(sense.types)} for sense in answer.candidates]
     line = {name: getattr(answer, name) for name in ("start", "end", "text", "choice")}
     line |= {name: value for name in ("tie", "abstained", "notes") if (value := getattr(answer, name))}
+    line |= {} if answer.none is None else {"none": answer.none}
     return line | {
         "candidates": senses,
         "features": answer.features,
@@ -243,5 +244,45 @@ def test_spacy_reranks_what_scispacys_linker_found(package, small, linker):
         ]
         assert sorted(map(tuple, ward._.kb_ents)) == sorted(linked)
         assert len(linked) > len(ward._.sense_scores) == 2
-        assert sum(ward._.sense_scores.values()) == pytest.approx(1)
+        assert sum(ward._.sense_scores.values()) + (ward._.none_score or 0) == pytest.approx(1)
         assert (list(unlinked._.kb_ents), unlinked._.sense_scores) == ([], None)
+
+
+def test_every_mention_makes_a_data_frame(package, sensemill, small):
+    import pandas as pd
+
+    model, vocabulary = small
+    disambiguator = package.Disambiguator(model, vocabulary, method="types")
+    flags = ["--model", model, "--vocabulary", vocabulary, "--method", "types", "--all"]
+    printed = sensemill.json_lines("disambiguate", *flags, "--text", WOUND)
+    table = pd.DataFrame(disambiguator.rows(["Nothing.", WOUND], ids=["a", "b"]))
+    assert len(printed) > len(disambiguator.disambiguate(WOUND)) == 1
+    assert list(table.choice) == [line["choice"] for line in printed]
+    assert set(table.document) == {"b"}
+    assert list(table[table.candidates > 1].name) == ["Body Fluid Discharge"]
+
+
+def test_a_concept_is_found_by_any_of_its_ids(package, small, tmp_path):
+    (tmp_path / "terms.obo").write_text(
+        'format-version: 1.2\n\n[Term]\nid: X:1\nalt_id: X:2\nname: pus\ndef: "It drains." []\n'
+        'synonym: "matter" EXACT []\n'
+    )
+    disambiguator = package.Disambiguator(small[0], tmp_path / "terms.obo", method="baseline", all=True)
+    concept = disambiguator.concept("X:2")
+    assert (concept.cui, concept.names, concept.definition) == ("X:1", ("matter", "pus"), "It drains.")
+    assert disambiguator.concept("X:3") is None
+    (answer,) = pickle.loads(pickle.dumps(disambiguator.disambiguate("Some pus.")))
+    assert (answer.name, answer.other_ids) == ("pus", ["X:2"])
+
+
+def test_spacy_finds_entities_with_no_other_linker(package, small):
+    import spacy
+
+    nlp = spacy.blank("en")
+    nlp.add_pipe("entity_ruler").add_patterns([{"label": "PLACE", "pattern": "hospital"}])
+    nlp.add_pipe("sensemill", config={"model": str(small[0]), "vocabulary": str(small[1]), "method": "types"})
+    wound, ward = ({entity.text: entity for entity in doc.ents} for doc in nlp.pipe([WOUND, f"🩹 {WARD}"]))
+    assert (wound["discharge"].kb_id_, wound["discharge"].label_) == (FLUID, "bdsu")
+    assert ward["discharge"].kb_id_ == RELEASE
+    assert set(ward["discharge"]._.sense_scores) == {FLUID, RELEASE}
+    assert ward["hospital"].label_ == "PLACE"

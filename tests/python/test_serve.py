@@ -41,6 +41,10 @@ def check(sensemill, flags, corpus, folder):
     """Puts each citation to the command as machine output, and each of its utterances to the server."""
     with open(folder / "asked.mmo", "w") as out:
         for number, utterances in enumerate(corpus):
+            forms = ",".join(
+                f'"{short}"*"{long}"*[1,1,1,1]*[]' for short, long in utterances[0].short_forms.items()
+            )
+            print(f"args('metamap',[]).\naas([{forms}]).", file=out)
             for at, (first, *rest) in enumerate((utterance.lines for utterance in utterances), 1):
                 print(
                     f"utterance('d{number}.tx.{at}'{first[first.index(',') :]}",
@@ -64,6 +68,9 @@ def check(sensemill, flags, corpus, folder):
                     assert line.winners == expected(answers.get(f"d{number}", []), evs), (utterance.ui, evs)
                     compared += len(set(line.senses)) > 1
     assert compared > 300
+    assert any(
+        one.sentence() != one.text and one.ambiguities() for utterances in corpus for one in utterances
+    )
 
 
 def expected(answers, evs):
@@ -73,6 +80,8 @@ def expected(answers, evs):
     start = min(int(place.split("/")[0]) for place in evs[0][11])
     covering = (one for one in answers if names.keys() <= {sense["cui"] for sense in one["candidates"]})
     answer = min(covering, key=lambda one: abs(one["start"] - start))
+    if answer["choice"] is None and "tie" not in answer:
+        return ["No match found."]
     scores = {sense["cui"]: sense["probability"] for sense in answer["candidates"] if sense["cui"] in names}
     return sorted(
         {names[cui] for cui, score in scores.items() if score >= max(scores.values()) * (1 - 1e-12)}

@@ -166,7 +166,6 @@ pub(crate) struct Json;
 
 impl Json {
     pub(crate) const HEADER: &str = r#"{"source":"sensemill","date":"","key":"","infons":{},"documents":["#;
-    pub(crate) const SEPARATOR: &str = ",";
     pub(crate) const FOOTER: &str = "\n]}\n";
 }
 
@@ -179,7 +178,7 @@ impl Syntax for Json {
     const DOCUMENT_END: &str = "]}";
 
     fn start_document(&self, id: &str, out: &mut Vec<u8>) -> io::Result<()> {
-        writeln!(out, "{}", Self::SEPARATOR)?;
+        writeln!(out, ",")?;
         write!(out, r#"{{"id":{},"infons":{{}},"annotations":[],"relations":[],"passages":["#, json!(id))
     }
 

@@ -11,6 +11,6 @@ mod shortlist;
 pub mod table;
 mod writer;
 
-pub use format::Format;
+pub use format::{Format, Joiner};
 pub use shortlist::{Doubt, Shortlist};
 pub use writer::Writer;

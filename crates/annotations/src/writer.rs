@@ -29,6 +29,16 @@ impl Writer for JsonLines {
     }
 }
 
+/// An item of a JSON list for each answer.
+pub(crate) struct JsonItems;
+
+impl Writer for JsonItems {
+    fn push(&mut self, answer: &Answer<'_>, out: &mut Vec<u8>) -> io::Result<()> {
+        out.push(b',');
+        Ok(serde_json::to_writer(out, answer)?)
+    }
+}
+
 /// A candidate's semantic types, with commas between them.
 pub(crate) fn types_of(candidate: &Candidate<'_>) -> String {
     candidate.types.iter().map(|one| one.abbreviation()).collect::<Vec<_>>().join(",")

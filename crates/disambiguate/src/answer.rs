@@ -28,6 +28,9 @@ pub struct Answer<'a> {
     /// The CUI of the chosen sense. It is absent in a tie, below the minimum confidence, and where `none` is the
     /// most probable.
     pub choice: Option<&'a str>,
+    /// What the vocabulary's other sources call the chosen sense.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub other_ids: Vec<&'a str>,
     /// The CUIs that share first place, if several do.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub tie: Vec<&'a str>,
@@ -116,6 +119,7 @@ impl<'a> Answer<'a> {
             candidates,
             none: decision.none,
             choice,
+            other_ids: Vec::new(),
             tie,
             abstained,
             explanation,

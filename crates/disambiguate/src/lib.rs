@@ -59,5 +59,5 @@ pub use pool::{Lease, SessionPool};
 pub use sensemill_core::{Document, Error, Result, SemanticType};
 pub use sensemill_mapper::{Candidate as GivenCandidate, Mention, byte_positions};
 pub use sensemill_model::{Method, Model};
-pub use sensemill_vocabulary::Vocabulary;
+pub use sensemill_vocabulary::{Concept, Vocabulary};
 pub use session::Session;

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use sensemill_core::{Error, Result};
+use sensemill_mapper::Mention;
 use sensemill_model::{Method, Model};
 use sensemill_vocabulary::Vocabulary;
 
@@ -75,6 +76,26 @@ impl Options {
         (built_with != given).then(|| {
             format!("the model was built with another vocabulary ({hashes}), so terms and types may differ")
         })
+    }
+
+    /// Refuses a text that leaves to a vocabulary its mentions, or all that the method goes by, if there is none.
+    pub fn check_mentions(&self, method: Method, mentions: Option<&[Mention]>) -> Result<()> {
+        if self.vocabulary.is_some() {
+            return Ok(());
+        }
+        let lacking =
+            || Error::refused("finding terms in text needs a vocabulary: give one, or give mentions");
+        let needs_types = matches!(method, Method::Baseline | Method::Types);
+        let is_bare =
+            |mention: &Mention| mention.candidates.iter().all(|one| needs_types && one.types.is_empty());
+        match mentions.ok_or_else(lacking)?.iter().position(is_bare) {
+            None => Ok(()),
+            Some(at) => Err(Error::refused(format_args!(
+                "mention {} has no candidates{}, and there is no vocabulary to take them from",
+                at + 1,
+                if needs_types { " with semantic types" } else { "" }
+            ))),
+        }
     }
 
     pub(crate) fn model_for(&self, method: Method) -> Result<Arc<Model>> {

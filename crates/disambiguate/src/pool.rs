@@ -61,6 +61,11 @@ impl Lease<'_> {
         self.session = Some(session);
         result
     }
+
+    /// Ends the session and frees its buffers, which are as large as the largest document that it met.
+    pub fn discard(mut self) {
+        self.session = None;
+    }
 }
 
 impl Drop for Lease<'_> {

@@ -1,6 +1,6 @@
 //! Putting documents and text to a method. Every interface gets its answers here.
 
-use sensemill_core::{Document, Error, Result};
+use sensemill_core::{Document, Result};
 use sensemill_extract::Terms;
 use sensemill_mapper::{Mapper, Mention};
 use sensemill_model::{Method, exported_name};
@@ -38,12 +38,8 @@ impl<'a> Session<'a> {
 
     /// Finds the vocabulary's names in `text`, and answers for each ambiguous one in reading order.
     pub fn text(&mut self, text: &str) -> Result<Vec<Answer<'_>>> {
-        if self.judge.options.vocabulary.is_none() {
-            return Err(Error::refused(
-                "finding terms in text needs a vocabulary: give one, or give mentions",
-            ));
-        }
-        self.map(text, &[])?;
+        self.judge.options.check_mentions(self.method, None)?;
+        self.read(text, &[])?;
         self.judge.answer(&self.document)
     }
 
@@ -54,10 +50,8 @@ impl<'a> Session<'a> {
         if mentions.is_empty() {
             return Ok(Vec::new());
         }
-        if self.judge.options.vocabulary.is_none() {
-            self.check_described(mentions)?;
-        }
-        self.map(text, mentions)?;
+        self.judge.options.check_mentions(self.method, Some(mentions))?;
+        self.read(text, mentions)?;
         let mut answers = vec![None; mentions.len()];
         for answer in self.judge.answer(&self.document)? {
             if let Some(number) = self.document.spans()[answer.span].mention {
@@ -83,7 +77,10 @@ impl<'a> Session<'a> {
 
     /// An answer to each of the document's [questions](Document::questions), in reading order. With
     /// [`Options::all`], every span is one unless the input gave mentions.
-    pub fn answer<'d>(&mut self, document: &'d Document) -> Result<Vec<Answer<'d>>> {
+    pub fn answer<'d>(&mut self, document: &'d Document) -> Result<Vec<Answer<'d>>>
+    where
+        'a: 'd,
+    {
         self.judge.answer(document)
     }
 
@@ -92,7 +89,10 @@ impl<'a> Session<'a> {
         &mut self,
         document: &'d Document,
         each: impl FnMut(Answer<'d>) -> Result<()>,
-    ) -> Result<()> {
+    ) -> Result<()>
+    where
+        'a: 'd,
+    {
         self.judge.for_each_answer(document, each)
     }
 
@@ -106,30 +106,25 @@ impl<'a> Session<'a> {
         self.judge.decide(document, spans)
     }
 
-    fn map(&mut self, text: &str, mentions: &[Mention]) -> Result<()> {
-        self.document.clear();
-        self.document.push_text(text);
+    /// Finds the words and spans of a document that so far has only text and passages. With `None` for the
+    /// mentions, those are the vocabulary's names.
+    pub fn map(&mut self, document: &mut Document, mentions: Option<&[Mention]>) -> Result<()> {
         let mapper = self.mapper.get_or_insert_with(|| Mapper::new(self.judge.options.vocabulary.as_ref()));
-        mapper.map(&mut self.document, &[], mentions)
+        document.has_given_mentions = mentions.is_some();
+        mapper.map(document, &document.passages.clone(), mentions.unwrap_or_default())
     }
 
-    /// Refuses mentions that leave to a vocabulary all that the method goes by, and so could only tie.
-    fn check_described(&self, mentions: &[Mention]) -> Result<()> {
-        let needs_types = matches!(self.method, Method::Baseline | Method::Types);
-        let is_bare =
-            |mention: &Mention| mention.candidates.iter().all(|one| needs_types && one.types.is_empty());
-        match mentions.iter().position(is_bare) {
-            None => Ok(()),
-            Some(at) => Err(Error::refused(format_args!(
-                "mention {} has no candidates{}, and there is no vocabulary to take them from",
-                at + 1,
-                if needs_types { " with semantic types" } else { "" }
-            ))),
-        }
+    fn read(&mut self, text: &str, mentions: &[Mention]) -> Result<()> {
+        let mut document = std::mem::take(&mut self.document);
+        document.clear();
+        document.push_text(text);
+        self.map(&mut document, (!mentions.is_empty()).then_some(mentions))?;
+        self.document = document;
+        Ok(())
     }
 }
 
-impl Judge<'_> {
+impl<'a> Judge<'a> {
     fn decide(&mut self, document: &Document, spans: &[usize]) -> Result<Vec<Decision>> {
         let mut decisions = Vec::with_capacity(spans.len());
         if !spans.is_empty() {
@@ -141,7 +136,10 @@ impl Judge<'_> {
         Ok(decisions)
     }
 
-    fn answer<'d>(&mut self, document: &'d Document) -> Result<Vec<Answer<'d>>> {
+    fn answer<'d>(&mut self, document: &'d Document) -> Result<Vec<Answer<'d>>>
+    where
+        'a: 'd,
+    {
         let mut answers = Vec::new();
         self.for_each_answer(document, |answer| {
             answers.push(answer);
@@ -154,7 +152,10 @@ impl Judge<'_> {
         &mut self,
         document: &'d Document,
         mut each: impl FnMut(Answer<'d>) -> Result<()>,
-    ) -> Result<()> {
+    ) -> Result<()>
+    where
+        'a: 'd,
+    {
         let asking = self.asking;
         let spans: Vec<_> = match asking.all && !document.has_given_mentions {
             true => (0..document.spans().len()).collect(),
@@ -169,10 +170,16 @@ impl Judge<'_> {
             (terms, model.summary().settings.extraction)
         });
         let mut offsets = document.offsets();
+        let vocabulary = self.options.vocabulary.as_ref();
         let mut answered = 0;
         self.scorer.decide(document, &spans, asking.explain, &mut |decision| {
             let mut answer = Answer::new(document, spans[answered], decision, &mut offsets, asking);
             answered += 1;
+            if let Some((vocabulary, cui)) = vocabulary.zip(answer.choice) {
+                answer
+                    .other_ids
+                    .extend(vocabulary.concept(cui)?.iter().flat_map(|concept| concept.other_ids()));
+            }
             if let Some((terms, extraction)) = &features_from {
                 let names = answer.features.insert(Vec::new());
                 terms.features(answer.span, *extraction, |feature| {

@@ -3,9 +3,10 @@
 
 use std::sync::Arc;
 
+use pyo3::intern;
 use pyo3::prelude::*;
 use pyo3::sync::PyOnceLock;
-use pyo3::types::{PyTuple, PyType};
+use pyo3::types::{PyDict, PyTuple, PyType};
 use sensemill_disambiguate::{self as native, Candidate, Error, Reason, SemanticType};
 
 use crate::error::raise;
@@ -42,7 +43,7 @@ impl PartialEq for Answer {
 #[pymethods]
 impl Answer {
     #[new]
-    #[pyo3(signature = (start, end, text, candidates, choice, tie, abstained, explanation, features, notes, none=None))]
+    #[pyo3(signature = (start, end, text, candidates, choice, tie, abstained, explanation, features, notes, none=None, other_ids=Vec::new()))]
     #[expect(clippy::too_many_arguments, reason = "pickle gives every field")]
     fn new(
         start: u64,
@@ -56,6 +57,7 @@ impl Answer {
         features: Option<Vec<String>>,
         notes: Vec<String>,
         none: Option<f64>,
+        other_ids: Vec<String>,
     ) -> PyResult<Self> {
         let types =
             candidates.iter().map(|sense| sense.2.iter().map(|name| SemanticType::new(name)).collect());
@@ -89,6 +91,7 @@ impl Answer {
             candidates,
             none,
             choice,
+            other_ids: other_ids.iter().map(String::as_str).collect(),
             tie: tie.iter().map(String::as_str).collect(),
             abstained,
             explanation,
@@ -99,8 +102,9 @@ impl Answer {
     }
 
     fn __getnewargs__<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyTuple>> {
-        let native::Answer { start, end, text, none, choice, tie, abstained, features, notes, .. } =
-            self.whole();
+        let native::Answer {
+            start, end, text, none, choice, other_ids, tie, abstained, features, notes, ..
+        } = self.whole();
         (
             start,
             end,
@@ -113,6 +117,7 @@ impl Answer {
             features,
             notes,
             none,
+            other_ids,
         )
             .into_pyobject(py)
     }
@@ -146,6 +151,39 @@ impl Answer {
     #[getter]
     fn choice(&self) -> Option<&str> {
         self.outline().choice
+    }
+
+    /// The name of the chosen sense.
+    #[getter]
+    fn name(&self) -> Option<&str> {
+        self.whole().chosen().map(|chosen| chosen.name)
+    }
+
+    /// What the vocabulary's other sources call the chosen sense.
+    #[getter]
+    fn other_ids(&self) -> Vec<&str> {
+        self.whole().other_ids
+    }
+
+    /// The answer as a row of a table, in the document with this id.
+    fn row<'py>(&self, document: &Bound<'py, PyAny>) -> PyResult<Bound<'py, PyDict>> {
+        let py = document.py();
+        let answer = self.whole();
+        let chosen = answer.chosen();
+        let types =
+            chosen.map(|chosen| Vec::from_iter(chosen.types.iter().map(|one| one.abbreviation())).join(","));
+        let row = PyDict::new(py);
+        row.set_item(intern!(py, "document"), document)?;
+        row.set_item(intern!(py, "start"), answer.start)?;
+        row.set_item(intern!(py, "end"), answer.end)?;
+        row.set_item(intern!(py, "text"), answer.text)?;
+        row.set_item(intern!(py, "choice"), answer.choice)?;
+        row.set_item(intern!(py, "name"), chosen.map(|chosen| chosen.name))?;
+        row.set_item(intern!(py, "types"), types)?;
+        row.set_item(intern!(py, "probability"), chosen.map(|chosen| chosen.probability))?;
+        row.set_item(intern!(py, "none"), answer.none)?;
+        row.set_item(intern!(py, "candidates"), answer.candidates.len())?;
+        Ok(row)
     }
 
     /// The probability that no candidate is right. Only `blend` gives one.

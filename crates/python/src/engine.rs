@@ -9,8 +9,9 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use pyo3::exceptions::{PyTypeError, PyValueError};
 use pyo3::prelude::*;
+use pyo3::types::PyTuple;
 use sensemill_disambiguate::{
-    CoverageOptions, Disambiguator, Error, Lease, Model, Options, Result, SessionPool, Vocabulary,
+    Asking, CoverageOptions, Disambiguator, Error, Lease, Model, Options, Result, SessionPool, Vocabulary,
 };
 
 use crate::answer::Answer;
@@ -83,16 +84,42 @@ impl Engine {
         self.0.disambiguator().options().vocabulary_mismatch()
     }
 
-    fn one(&self, text: &Bound<'_, PyAny>, mentions: &Bound<'_, PyAny>) -> PyResult<Vec<Answer>> {
-        let (question, mut lease) = (Question::new(text, mentions)?, self.0.lease());
-        text.py().detach(|| answer(&question, &mut lease)).map_err(raise)
+    /// The fields of `sensemill.Concept`.
+    fn concept<'py>(&self, py: Python<'py>, id: &str) -> PyResult<Option<Bound<'py, PyTuple>>> {
+        let vocabulary = self.0.disambiguator().options().vocabulary.as_ref();
+        let vocabulary =
+            vocabulary.ok_or_else(|| PyValueError::new_err("looking up a concept needs a vocabulary"))?;
+        let Some(concept) = vocabulary.concept(id).map_err(raise)? else { return Ok(None) };
+        let tuple = |items: &mut dyn Iterator<Item = &str>| PyTuple::new(py, Vec::from_iter(items));
+        let types = PyTuple::new(py, Vec::from_iter(concept.types().map(|one| one.abbreviation())))?;
+        let names = tuple(&mut concept.names())?;
+        let definitions = tuple(&mut concept.definitions())?;
+        let parents = tuple(&mut concept.parents())?;
+        let other_ids = tuple(&mut concept.other_ids())?;
+        (concept.cui, concept.name, types, names, definitions, parents, other_ids).into_pyobject(py).map(Some)
+    }
+
+    fn one(&self, text: &Bound<'_, PyAny>, mentions: &Bound<'_, PyAny>, all: bool) -> PyResult<Vec<Answer>> {
+        let question = Question::new(text, mentions)?;
+        let asking = self.asking(all);
+        let mut lease = self.0.lease();
+        text.py().detach(|| answer(&question, asking, &mut lease)).map_err(raise)
     }
 
     /// `pairs` yields `(text, mentions)`.
-    fn many(&self, pairs: &Bound<'_, PyAny>, threads: Option<usize>) -> PyResult<Vec<Vec<Answer>>> {
+    fn many(
+        &self,
+        pairs: &Bound<'_, PyAny>,
+        all: bool,
+        threads: Option<usize>,
+    ) -> PyResult<Vec<Vec<Answer>>> {
         let cores = std::thread::available_parallelism().map_or(1, usize::from);
-        let (py, threads) = (pairs.py(), threads.unwrap_or(cores).clamp(1, cores));
-        let (mut pairs, mut round, mut all) = (pairs.try_iter()?, Vec::new(), Vec::new());
+        let py = pairs.py();
+        let threads = threads.unwrap_or(cores).clamp(1, cores);
+        let asking = self.asking(all);
+        let mut pairs = pairs.try_iter()?;
+        let mut round = Vec::new();
+        let mut all = Vec::new();
         loop {
             let mut bytes = 0;
             while bytes < threads * BYTES_A_ROUND
@@ -108,12 +135,18 @@ impl Engine {
                 return Ok(all);
             }
             let mut leases: Vec<_> = (0..threads.min(round.len())).map(|_| self.0.lease()).collect();
-            for answers in py.detach(|| answer_all(&round, &mut leases)) {
+            for answers in py.detach(|| answer_all(&round, asking, &mut leases)) {
                 all.push(answers.map_err(|error| in_text(py, raise(error), all.len()))?);
             }
             round.clear();
             py.check_signals()?;
         }
+    }
+}
+
+impl Engine {
+    fn asking(&self, all: bool) -> Asking {
+        Asking { all, ..self.0.disambiguator().options().asking() }
     }
 }
 
@@ -130,8 +163,13 @@ fn in_text(py: Python<'_>, error: PyErr, index: usize) -> PyErr {
     }
 }
 
-fn answer(Question { text, mentions }: &Question, lease: &mut Lease<'_>) -> Result<Vec<Answer>> {
+fn answer(
+    Question { text, mentions }: &Question,
+    asking: Asking,
+    lease: &mut Lease<'_>,
+) -> Result<Vec<Answer>> {
     lease.with(|session| {
+        session.ask(asking);
         let answers = match mentions {
             Some(mentions) => session.mentions(text, mentions)?,
             None => session.text(text)?,
@@ -141,11 +179,11 @@ fn answer(Question { text, mentions }: &Question, lease: &mut Lease<'_>) -> Resu
 }
 
 /// The answers to each question in order, from one thread for each lease.
-fn answer_all(questions: &[Question], leases: &mut [Lease<'_>]) -> Vec<Result<Vec<Answer>>> {
+fn answer_all(questions: &[Question], asking: Asking, leases: &mut [Lease<'_>]) -> Vec<Result<Vec<Answer>>> {
     let next = AtomicUsize::new(0);
     let work = |lease: &mut Lease<'_>| -> Vec<_> {
         let turns = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
-        turns.map_while(|at| Some((at, answer(questions.get(at)?, lease)))).collect()
+        turns.map_while(|at| Some((at, answer(questions.get(at)?, asking, lease)))).collect()
     };
     let mut done = std::thread::scope(|scope| {
         let (own, others) = leases.split_first_mut().expect("a round has a question");

@@ -33,6 +33,7 @@ struct Span {
 /// What most answers lack.
 #[derive(Default, PartialEq)]
 struct Extras {
+    other_ids: Vec<String>,
     explanation: Option<Vec<(String, String, f64)>>,
     features: Option<Vec<String>>,
     notes: Vec<String>,
@@ -68,10 +69,13 @@ impl Packed {
             let is_best = has_winner && !answer.has_lost(at);
             self.senses.push(Sense { cui, name_end, types, probability, is_best });
         }
-        let Answer { start, end, text, none, tie, abstained, explanation, features, notes, .. } = answer;
+        let Answer {
+            start, end, text, none, other_ids, tie, abstained, explanation, features, notes, ..
+        } = answer;
         let owned = |reason: Reason<'_>| (reason.feature, reason.favours.into(), reason.weight);
         let explanation = explanation.map(|reasons| reasons.into_iter().map(owned).collect());
-        let extras = Extras { explanation, features, notes };
+        let other_ids = other_ids.into_iter().map(String::from).collect();
+        let extras = Extras { other_ids, explanation, features, notes };
         let text = self.keep(text);
         self.spans.push(Span {
             start,
@@ -127,6 +131,7 @@ impl Packed {
         });
         Answer {
             candidates: candidates.collect(),
+            other_ids: extras.iter().flat_map(|extras| &extras.other_ids).map(String::as_str).collect(),
             tie: self.best(span).filter(|_| span.is_tie).collect(),
             explanation: reasons.map(Iterator::collect),
             features: extras.and_then(|extras| extras.features.clone()),

@@ -1,11 +1,13 @@
-//! A server that `metamap -y` can use in place of its own WSD server.
+//! Serves a model over HTTP, or to `metamap -y` in place of its own WSD server.
 //!
-//! Each connection has a thread. A request takes the model that is current when it arrives and keeps it to the
-//! end, so [`Server::swap`] drops nothing.
+//! Both protocols work on one [`Service`]. A request takes the model that is current when it arrives and keeps it
+//! to the end, so [`Service::swap`] drops nothing.
 
-mod connection;
-mod framing;
-mod reply;
-mod server;
+pub mod http;
+mod listener;
+mod memory;
+pub mod metamap;
+mod service;
 
-pub use server::{Limits, Server};
+pub use listener::listen;
+pub use service::{Limits, ModelName, Service};

@@ -15,7 +15,7 @@ from typing import Any, Literal, NamedTuple, TypeAlias
 
 from sensemill._native import VERSION, Answer, Engine
 
-__all__ = ["Answer", "Candidate", "Disambiguator", "Mention", "Reason"]
+__all__ = ["Answer", "Candidate", "Concept", "Disambiguator", "Mention", "Reason"]
 __version__ = VERSION
 
 
@@ -27,6 +27,23 @@ class Candidate(NamedTuple):
     types: Sequence[str] = ()
     """Abbreviations such as `dsyn`. TUIs such as `T047`, and full names, may be given too."""
     probability: float = 0.0
+
+
+class Concept(NamedTuple):
+    """What the vocabulary holds of a concept."""
+
+    cui: str
+    name: str
+    types: tuple[str, ...]
+    names: tuple[str, ...]
+    definitions: tuple[str, ...]
+    parents: tuple[str, ...]
+    other_ids: tuple[str, ...]
+
+    @property
+    def definition(self) -> str | None:
+        """The first of its definitions."""
+        return next(iter(self.definitions), None)
 
 
 class Reason(NamedTuple):
@@ -99,15 +116,26 @@ class Disambiguator:
         """The model's settings and totals, as `sensemill info --json` gives them."""
         return json.loads(self._engine.summary_json()) or {}
 
-    def disambiguate(self, text: str, mentions: _Mentions | None = None) -> list[Answer]:
-        """One answer for each mention, in their order. Without mentions, one for each ambiguous term."""
-        return self._engine.one(text, mentions)
+    def concept(self, cui: str) -> Concept | None:
+        """The vocabulary's concept with this id, or with this among its other ids."""
+        fields = self._engine.concept(cui)
+        return None if fields is None else Concept(*fields)
+
+    def disambiguate(
+        self, text: str, mentions: _Mentions | None = None, *, all: bool | None = None
+    ) -> list[Answer]:
+        """One answer for each mention, in their order.
+
+        Without mentions, one for each ambiguous term, or with `all` for each term.
+        """
+        return self._engine.one(text, mentions, self._all(all))
 
     def disambiguate_batch(
         self,
         texts: Iterable[str],
         mentions: Iterable[_Mentions | None] | None = None,
         *,
+        all: bool | None = None,
         threads: int | None = None,
     ) -> list[list[Answer]]:
         """Like `disambiguate` for each text, on every core or on at most `threads`."""
@@ -116,13 +144,35 @@ class Disambiguator:
         if threads is not None and threads < 1:
             raise ValueError("threads must be at least 1")
         given = itertools.repeat(None) if mentions is None else mentions
-        return self._engine.many(zip(texts, given, strict=mentions is not None), threads)
+        return self._engine.many(zip(texts, given, strict=mentions is not None), self._all(all), threads)
+
+    def rows(
+        self,
+        texts: str | Iterable[str],
+        ids: Iterable[object] | None = None,
+        *,
+        all: bool = True,
+        threads: int | None = None,
+    ) -> list[dict[str, Any]]:
+        """A dict for every mention of the texts, as `pandas.DataFrame` takes them.
+
+        `document` is the text's item of `ids`, or else its position.
+        """
+        answers = self.disambiguate_batch(
+            [texts] if isinstance(texts, str) else texts, all=all, threads=threads
+        )
+        documents = zip(range(len(answers)) if ids is None else ids, answers, strict=True)
+        return [answer.row(document) for document, of_text in documents for answer in of_text]
+
+    def _all(self, given: bool | None) -> bool:
+        return bool(self._settings["all"] if given is None else given)
 
     def __getstate__(self) -> tuple[dict[str, Any], str]:
         return self._settings, self._engine.summary_json()
 
     def __setstate__(self, state: tuple[dict[str, Any], str]) -> None:
-        self._settings, summary = state
+        settings, summary = state
+        self._settings = {"all": False, **settings}
         self._engine = Engine(self._settings)
         # An exception here would leave a `multiprocessing.Pool` waiting for ever.
         if self._engine.summary_json() != summary:

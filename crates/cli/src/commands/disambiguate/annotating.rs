@@ -3,7 +3,7 @@
 //! Any thread writes a chunk's answers into a buffer. A few kilobytes of text can give gigabytes of them, so a
 //! thread gives up when its buffer is full, and the thread that owns the output streams the rest of that chunk.
 
-use sensemill_annotations::{Doubt, Format, Shortlist};
+use sensemill_annotations::{Doubt, Format, Joiner, Shortlist};
 use sensemill_core::{Document, Error, Result};
 use sensemill_disambiguate::{Disambiguator, Session};
 use sensemill_parse::{Batch, Chunk, Stage};
@@ -106,15 +106,14 @@ pub struct Destination<'a> {
 }
 
 struct Sink {
-    format: Format,
+    joiner: Joiner,
     shortlist: Option<Shortlist>,
-    has_begun: bool,
 }
 
 impl<'a> Destination<'a> {
     pub fn new(stage: &'a Annotating<'a>, to_label: Option<u32>) -> Self {
         let shortlist = to_label.map(|wanted| Shortlist::new(wanted as usize));
-        Self { stage, session: None, sink: Sink { format: stage.format, shortlist, has_begun: false } }
+        Self { stage, session: None, sink: Sink { joiner: Joiner::new(stage.format), shortlist } }
     }
 
     pub fn take(&mut self, annotated: &Annotated) -> Result<()> {
@@ -133,10 +132,7 @@ impl<'a> Destination<'a> {
         for row in self.sink.shortlist.take().into_iter().flat_map(Shortlist::finish) {
             self.sink.write(&row)?;
         }
-        if !self.sink.has_begun {
-            output::write(self.sink.format.header().as_bytes())?;
-        }
-        output::write(self.sink.format.footer().as_bytes())
+        output::write(self.sink.joiner.end().as_bytes())
     }
 }
 
@@ -153,13 +149,7 @@ impl Sink {
         Ok(())
     }
 
-    /// The header waits for the first document, so that a refused input leaves no output.
-    fn write(&mut self, mut bytes: &[u8]) -> Result<()> {
-        if !self.has_begun && !bytes.is_empty() {
-            self.has_begun = true;
-            output::write(self.format.header().as_bytes())?;
-            bytes = &bytes[self.format.separator().len()..];
-        }
-        output::write(bytes)
+    fn write(&mut self, bytes: &[u8]) -> Result<()> {
+        output::write(&self.joiner.next(bytes))
     }
 }

@@ -1,8 +1,10 @@
 //! The text around the utterance. It comes without mappings, so it gives sentences of words and no spans.
 
-use memchr::memmem;
-use sensemill_core::{Document, Result};
+use sensemill_core::{Document, Result, words};
 use sensemill_mapper::Mapper;
+
+use super::expansion::{Expanded, ShortForms};
+use crate::metamap::tree::ShortForm;
 
 /// The fields of a MEDLINE record that MetaMap reads as text, and a model was trained on.
 const TEXT_FIELDS: [&str; 3] = ["TI", "AB", "TX"];
@@ -10,48 +12,61 @@ const TEXT_FIELDS: [&str; 3] = ["TI", "AB", "TX"];
 const TAG_BYTES: usize = 6;
 
 /// MetaMap's input record, read from front to back.
-pub(super) struct Citation {
+pub(super) struct Citation<'a> {
     text: String,
-    /// The text without white space, which MetaMap changes in an utterance, and where each byte came from.
-    squeezed: Vec<u8>,
-    sources: Vec<u32>,
+    short_forms: ShortForms<'a>,
+    expanded: Expanded,
     /// How far it has been read, in bytes and in the characters that MetaMap's positions count.
     passed: (usize, u64),
 }
 
-fn is_solid(byte: &u8) -> bool {
-    !byte.is_ascii_whitespace()
+/// An utterance in its citation.
+pub(super) struct Found<'a> {
+    /// The text since the last one.
+    pub(super) before: &'a str,
+    /// The utterance as it was written, which machine output would hold.
+    pub(super) written: String,
+    pub(super) position: u64,
 }
 
-impl Citation {
-    pub(super) fn new(record: &str) -> Self {
+impl<'a> Citation<'a> {
+    pub(super) fn new(record: &str, short_forms: &'a [ShortForm]) -> Self {
         let is_medline = ["PMID-", "UI  -"].iter().any(|tag| record.trim_start().starts_with(tag));
         let text = if is_medline { without_other_fields(record) } else { record.into() };
-        let (sources, squeezed) = (0..).zip(text.bytes()).filter(|(_, byte)| is_solid(byte)).unzip();
-        Self { text, squeezed, sources, passed: (0, 0) }
+        let short_forms = ShortForms::new(short_forms);
+        Self { expanded: Expanded::new(&text, &short_forms), text, short_forms, passed: (0, 0) }
     }
 
-    /// Moves past an utterance, and gives the text before it and its position. Of several that read alike,
-    /// it is the last that starts by the position of its first ev.
-    pub(super) fn pass(&mut self, utterance: &str, first_ev: Option<u64>) -> Option<(&str, u64)> {
-        let wanted =
-            Some(utterance.bytes().filter(is_solid).collect::<Vec<_>>()).filter(|bytes| !bytes.is_empty())?;
+    /// Moves past an utterance. Of several that read alike, it is the last that starts by the position of its
+    /// first ev.
+    pub(super) fn pass(&mut self, utterance: &str, first_ev: Option<u64>) -> Option<Found<'_>> {
+        let lead = &utterance[..words(utterance).next()?.start];
+        let wanted = Expanded::new(utterance, &self.short_forms).letters;
         let (from, mut position) = self.passed;
-        let skipped = self.sources.partition_point(|&source| (source as usize) < from);
-        let (mut counted, mut found) = (from, None);
-        for at in memmem::find_iter(&self.squeezed[skipped..], &wanted).map(|at| skipped + at) {
-            let place = self.sources[at] as usize..self.sources[at + wanted.len() - 1] as usize + 1;
-            position +=
-                self.text[std::mem::replace(&mut counted, place.start)..place.start].chars().count() as u64;
+        let mut counted = from;
+        let mut found = None;
+        for place in self.expanded.find(&wanted, from).filter(|place| !place.is_empty()) {
+            position += self.text[counted..place.start].chars().count() as u64;
+            counted = place.start;
             if found.is_some() && first_ev.is_none_or(|first_ev| position > first_ev) {
                 break;
             }
             found = Some((place, position));
         }
         let (place, position) = found?;
-        self.passed = (place.end, position + self.text[place.clone()].chars().count() as u64);
-        let indent = utterance.len() - utterance.trim_ascii_start().len();
-        Some((&self.text[from..place.start], position.saturating_sub(indent as u64)))
+        let source = &self.text[place.clone()];
+        self.passed = (place.end, position + source.chars().count() as u64);
+        let is_as_written =
+            words(source).map(|word| &source[word]).eq(words(utterance).map(|word| &utterance[word]));
+        let written = if is_as_written {
+            utterance.into()
+        } else {
+            let marks =
+                self.text[place.end..].split(|c: char| !c.is_ascii_punctuation()).next().unwrap_or_default();
+            [lead, &source.replace(['\r', '\n'], " "), marks].concat()
+        };
+        let position = position.saturating_sub(lead.chars().count() as u64);
+        Some(Found { before: &self.text[from..place.start], written, position })
     }
 
     pub(super) fn rest(&self) -> &str {
@@ -61,13 +76,15 @@ impl Citation {
 
 /// Blanks out tags and the fields that are not text, character for character, so that positions still hold.
 fn without_other_fields(record: &str) -> String {
-    let (mut text, mut is_text) = (String::with_capacity(record.len()), false);
+    let mut text = String::with_capacity(record.len());
+    let mut is_text = false;
     for mut line in record.split_inclusive('\n') {
         if let Some(name) =
             line.get(..TAG_BYTES).filter(|tag| tag.is_ascii()).and_then(|tag| tag.strip_suffix("- "))
             && !name.starts_with(' ')
         {
-            (is_text, line) = (TEXT_FIELDS.contains(&name.trim_end()), &line[TAG_BYTES..]);
+            is_text = TEXT_FIELDS.contains(&name.trim_end());
+            line = &line[TAG_BYTES..];
             // An empty line ends the last field's sentence.
             text.push_str("\n\n    ");
         }

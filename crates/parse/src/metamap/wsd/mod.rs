@@ -1,6 +1,7 @@
 //! What `metamap -y` sends its WSD server: one utterance with its mappings, and the citation as plain text.
 
 mod citation;
+mod expansion;
 mod xml;
 
 use sensemill_core::{Document, Error, Result};
@@ -62,11 +63,15 @@ impl RequestReader {
         let Self { document, splitter } = self;
         document.clear();
         request.short_forms.iter().for_each(|form| document.push_short_form(&form.short, &form.long));
-        let (mut citation, mut ambiguities) = (Citation::new(&request.citation), Vec::new());
+        let mut citation = Citation::new(&request.citation, &request.short_forms);
+        let mut ambiguities = Vec::new();
         for utterance in &mut request.utterances {
-            let found = citation.pass(&utterance.sentence, utterance.first_position());
-            let (before, origin) = found.unwrap_or(("", NOWHERE));
-            splitter.push_sentences(before, document)?;
+            let mut origin = NOWHERE;
+            if let Some(found) = citation.pass(&utterance.sentence, utterance.first_position()) {
+                splitter.push_sentences(found.before, document)?;
+                utterance.sentence = found.written;
+                origin = found.position;
+            }
             utterance.place_phrases(origin);
             utterance.assemble(origin, document, &mut ambiguities)?;
         }
@@ -115,7 +120,8 @@ impl Utterance {
             let first_span = document.spans().len();
             asked.phrase.assemble(&mut assembler, document)?;
             for ambiguity in &asked.ambiguities {
-                let (mut spans, mut senses) = (Vec::new(), Vec::new());
+                let mut spans = Vec::new();
+                let mut senses = Vec::new();
                 for ev in &ambiguity.mapping_candidates {
                     let known = ev.push_to(&mut assembler.readings)?;
                     let (span, place) = assembler.readings.locate(known);

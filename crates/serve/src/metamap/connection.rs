@@ -3,37 +3,37 @@
 use std::io::{self, Write};
 use std::net::{Shutdown, TcpStream};
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::time::Duration;
 
 use sensemill_core::{Error, Result};
+use sensemill_disambiguate::Session;
 use sensemill_parse::wsd::{Ambiguity, RequestReader};
-use socket2::{SockRef, TcpKeepalive};
 
-use crate::framing::{Frame, Frames, STALL};
-use crate::{Server, reply};
+use super::framing::{Frame, Frames};
+use super::reply;
+use crate::listener::{self, STALL};
+use crate::service::{LARGE_REQUEST, Service};
 
-/// MetaMap may idle for hours, so only the system's probes can tell that its machine has gone.
-const PROBE_AFTER: Duration = Duration::from_secs(60);
-
-pub(crate) fn serve(mut stream: &TcpStream, server: &Server) -> io::Result<()> {
-    stream.set_nodelay(true)?;
+pub(super) fn serve(mut stream: &TcpStream, service: &Service) -> io::Result<()> {
+    listener::set_up(stream.into())?;
     stream.set_write_timeout(Some(STALL))?;
-    SockRef::from(stream).set_tcp_keepalive(&TcpKeepalive::new().with_time(PROBE_AFTER))?;
-    let (client, limit) = (stream.peer_addr()?, server.limits.request_bytes);
-    let (mut frames, mut reader) = (Frames::new(stream, limit)?, RequestReader::default());
+    let client = stream.peer_addr()?;
+    let limit = service.limits.request_bytes;
+    let mut frames = Frames::new(stream, limit)?;
+    let mut reader = RequestReader::default();
     while let Some(frame) = frames.next()? {
         let is_last = matches!(frame, Frame::BrokenOff);
         let answered = match frame {
-            Frame::Whole(request) => catch_unwind(AssertUnwindSafe(|| answer(request, &mut reader, server)))
+            Frame::Whole(request) => catch_unwind(AssertUnwindSafe(|| answer(request, &mut reader, service)))
                 .unwrap_or_else(|_| Err(Error::refused("it met a fault in sensemill"))),
             Frame::TooLong => {
+                service.note_freed_memory();
                 Err(Error::refused(format_args!("it is over the {limit} bytes of --max-request")))
             }
             Frame::BrokenOff => Err(Error::refused("it breaks off")),
         };
         // With no choices MetaMap keeps every sense, and goes on.
         let (reply, keeps_alive) = answered.unwrap_or_else(|error| {
-            (server.log)(&format!("chose nothing for a request from {client}: {error}"));
+            (service.log)(&format!("chose nothing for a request from {client}: {error}"));
             (reply::framed(&[], true), !is_last)
         });
         stream.write_all(reply.as_bytes())?;
@@ -46,14 +46,29 @@ pub(crate) fn serve(mut stream: &TcpStream, server: &Server) -> io::Result<()> {
 }
 
 /// The reply, and whether the client will send more.
-fn answer(request: &[u8], reader: &mut RequestReader, server: &Server) -> Result<(String, bool)> {
+fn answer(request: &[u8], reader: &mut RequestReader, service: &Service) -> Result<(String, bool)> {
+    let pool = service.current().pool(None)?;
+    let min_confidence = pool.disambiguator().options().min_confidence;
+    service.work(&pool, request.len(), |session| {
+        let answered = choose(request, reader, session, min_confidence);
+        if request.len() > LARGE_REQUEST {
+            *reader = RequestReader::default();
+        }
+        answered
+    })
+}
+
+fn choose(
+    request: &[u8],
+    reader: &mut RequestReader,
+    session: &mut Session<'_>,
+    min_confidence: f64,
+) -> Result<(String, bool)> {
     let questions = reader.read(request)?;
     let mut spans: Vec<_> = questions.ambiguities.iter().map(|ambiguity| ambiguity.span).collect();
     spans.sort_unstable();
     spans.dedup();
-    let pool = server.current();
-    let decisions = pool.lease().with(|session| session.decide(questions.document, &spans))?;
-    let min_confidence = pool.disambiguator().options().min_confidence;
+    let decisions = session.decide(questions.document, &spans)?;
     let line = |ambiguity: &Ambiguity| {
         reply::line(ambiguity, &decisions[spans.binary_search(&ambiguity.span).ok()?], min_confidence)
     };

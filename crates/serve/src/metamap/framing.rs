@@ -9,14 +9,14 @@ use std::time::{Duration, Instant};
 
 use memchr::memmem;
 
+use crate::listener::STALL;
+
 const START_TAG: &[u8] = b"<machine_output";
 const END_TAG: &[u8] = b"</machine_output>";
 const EMPTY_LINES: [&[u8]; 2] = [b"\n\n", b"\n\r\n"];
 
 /// The silence after an empty line that shows the client to be waiting.
 const PAUSE: Duration = Duration::from_secs(2);
-/// The most that a client may take to send a request, or to take a reply.
-pub(crate) const STALL: Duration = Duration::from_secs(30);
 const READ_BYTES: usize = 64 << 10;
 
 pub(crate) enum Frame<'a> {
@@ -81,7 +81,9 @@ impl<'a> Frames<'a> {
                 return Ok(None);
             }
         }
-        let (mut search, mut skipped, began) = (Search::default(), 0, Instant::now());
+        let mut search = Search::default();
+        let mut skipped = 0;
+        let began = Instant::now();
         self.used = loop {
             if let Some(end) = search.end(&self.buffer) {
                 break end;
