@@ -125,7 +125,7 @@ def test_it_refuses_foreign_hosts_and_clients_too_many_and_logs_no_text(sensemil
 def test_sixty_four_clients_get_a_new_version_without_an_error(sensemill, model, tmp_path):
     build = ["build", ROOT / "examples/abstracts.jsonl", *VOCABULARY, "--method", "types"]
     sensemill(*build, "--out", tmp_path / "next.smm")
-    sensemill("publish", model, "--to", tmp_path / "store")
+    sensemill("publish", model, "--public", "--to", tmp_path / "store")
     swapped = threading.Event()
 
     def keep_asking(client):
@@ -139,7 +139,7 @@ def test_sixty_four_clients_get_a_new_version_without_an_error(sensemill, model,
         assert {client.health()["version"] for client in clients} == {1}
         asking = pool.map(keep_asking, clients)
         try:
-            sensemill("publish", tmp_path / "next.smm", "--to", tmp_path / "store")
+            sensemill("publish", tmp_path / "next.smm", "--public", "--to", tmp_path / "store")
             next(line for line in log if "now serving version 2" in line)
         finally:
             swapped.set()
