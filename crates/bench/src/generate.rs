@@ -10,11 +10,11 @@ use sensemill_core::{Totals, stable_hash};
 use crate::template::{self, PMID_DIGITS, Template};
 
 /// New words follow Zipf's law over two to this power ranks.
-const RANK_BITS: f64 = 26.0;
+pub const RANK_BITS: f64 = 26.0;
 /// Made-up concepts for each list of types. Their CUIs stay below the stand-in's own.
 const CONCEPTS_A_CLASS: u64 = 12_000;
 const CLASSES: u64 = 500;
-const FIRST_PMID: u64 = 10_000_000;
+pub const FIRST_PMID: u64 = 10_000_000;
 
 #[derive(clap::Args)]
 pub struct Generate {
@@ -112,16 +112,19 @@ fn fill(template: &Template, pmid: u64, ranks: &[u64], citation: &mut Vec<u8>) {
     template.pmids.iter().for_each(|&at| put_digits(&mut citation[at..at + PMID_DIGITS], pmid));
     for (word, &rank) in template.words.iter().zip(ranks) {
         for &at in &word.places {
-            let mut letters = fastrand::Rng::with_seed(rank);
-            // The first letter keeps its case, since that decides whether an atom needs its quotes.
-            citation[at..at + word.length]
-                .iter_mut()
-                .for_each(|byte| *byte = (*byte & 0x60) + letters.u8(1..=26));
+            respell(&mut citation[at..at + word.length], rank);
         }
         for (sense, cui) in word.senses.iter().zip(cuis(word, rank)) {
             sense.places.iter().for_each(|&at| put_digits(&mut citation[at..at + 7], cui));
         }
     }
+}
+
+/// Turns a word into the new one of this rank. Each letter keeps its case, since that decides whether an atom
+/// needs its quotes.
+pub fn respell(word: &mut [u8], rank: u64) {
+    let mut letters = fastrand::Rng::with_seed(rank);
+    word.iter_mut().for_each(|byte| *byte = (*byte & 0x60) + letters.u8(1..=26));
 }
 
 /// The number of each sense of a new word. Rivals stay distinct.

@@ -3,6 +3,7 @@
 mod counting;
 mod generate;
 mod inflate;
+mod pubmed;
 mod template;
 
 use clap::Parser;
@@ -13,6 +14,8 @@ enum Command {
     Inflate(inflate::Inflate),
     /// Stretch some MMO into a corpus of any size, with a vocabulary that keeps growing
     Generate(generate::Generate),
+    /// The same for PubMed XML with MeSH headings
+    Pubmed(pubmed::Pubmed),
     /// Time counting and merging alone, and write the same pairs for a peer
     Count(counting::Count),
 }
@@ -21,6 +24,7 @@ fn main() -> anyhow::Result<()> {
     match Command::parse() {
         Command::Inflate(command) => command.run(),
         Command::Generate(command) => command.run(),
+        Command::Pubmed(command) => command.run(),
         Command::Count(command) => command.run(),
     }
 }
