@@ -37,7 +37,7 @@ pub struct Mapper {
 
 impl Mapper {
     /// Changes whenever the same text and vocabulary may give another document.
-    pub const VERSION: u32 = 1;
+    pub const VERSION: u32 = 2;
 
     /// What a mapper uses at most to remember words. More would hardly make it faster.
     pub const USEFUL_MEMORY: usize = 16 << 20;

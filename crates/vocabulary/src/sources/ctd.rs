@@ -57,12 +57,11 @@ impl Layout {
 
     pub(super) fn read(
         &self,
-        mut rows: Rows,
+        rows: Rows,
         path: &Path,
         file: &mut dyn BufRead,
         out: &mut FactWriter<'_>,
     ) -> Result<()> {
-        rows.has_quotes = rows.separator != b'\t';
         rows.for_each(path, file, |row| {
             if row.get(0).starts_with('#') {
                 Ok(())

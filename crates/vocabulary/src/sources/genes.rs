@@ -18,18 +18,6 @@ pub(super) const GENE: &str = "gngm";
 /// What NCBI calls thousands of genes that have no name.
 const PLACEHOLDERS: [&str; 3] = ["uncharacterized ", "hypothetical protein", "Uncharacterized protein"];
 
-// The columns of gene_info, which has had more added at its end over the years.
-const TAXON: usize = 0;
-const GENE_ID: usize = 1;
-const SYMBOL: usize = 2;
-const SYNONYMS: usize = 4;
-const CROSS_REFERENCES: usize = 5;
-const DESCRIPTION: usize = 8;
-const OFFICIAL_SYMBOL: usize = 10;
-const OFFICIAL_NAME: usize = 11;
-const OTHER_DESIGNATIONS: usize = 13;
-const FEWEST_COLUMNS: usize = 15;
-
 /// Gives a gene its species, and a type that tells it from its namesakes in other common species.
 fn add_species(id: &str, species: &str, out: &mut FactWriter<'_>) -> Result<()> {
     out.add(id, List::Species, species)?;
@@ -43,67 +31,98 @@ fn is_number(field: &str) -> bool {
     !field.is_empty() && field.bytes().all(|byte| byte.is_ascii_digit())
 }
 
-fn is_gene_info_header(line: &str) -> bool {
-    let line = line.trim_start_matches("#Format: ").trim_start_matches('#');
-    let mut headings = line.split_whitespace();
-    ["tax_id", "GeneID", "Symbol"]
-        .iter()
-        .all(|wanted| headings.next().is_some_and(|one| one.eq_ignore_ascii_case(wanted)))
+/// The columns of gene_info.
+pub(super) struct GeneInfo {
+    taxon: usize,
+    id: usize,
+    symbol: usize,
+    official_symbol: Option<usize>,
+    cross_references: Option<usize>,
+    names: [(Option<usize>, NameKind); 4],
+    width: usize,
 }
 
-/// A file cut out of the whole by `grep` has no header.
-pub(super) fn starts_gene_info(start: &str) -> bool {
-    let line = start.lines().next().unwrap_or_default();
-    let fields = || line.split('\t');
-    is_gene_info_header(line) || fields().count() >= FEWEST_COLUMNS && fields().take(2).all(is_number)
-}
+impl GeneInfo {
+    /// NCBI's own. It has added others at the end over the years.
+    const HEADER: &[u8] =
+        b"tax_id,GeneID,Symbol,LocusTag,Synonyms,dbXrefs,chromosome,map_location,description,\
+        type_of_gene,Symbol_from_nomenclature_authority,Full_name_from_nomenclature_authority,\
+        Nomenclature_status,Other_designations,Modification_date";
 
-pub(super) fn read_gene_info(path: &Path, file: &mut dyn BufRead, out: &mut FactWriter<'_>) -> Result<()> {
-    Rows::from_start(b'\t', false).for_each(path, file, |row| {
-        let is_header = row.get(TAXON).starts_with('#') || row.get(TAXON).eq_ignore_ascii_case("tax_id");
-        if is_header {
-            return Ok(());
-        }
-        if row.fields.len() < FEWEST_COLUMNS || !is_number(row.get(TAXON)) || !is_number(row.get(GENE_ID)) {
-            return Err(
-                row.fault("expected a tax_id, a GeneID and at least 15 fields in all, with tabs between")
-            );
-        }
-        // It stands for the genes that are not listed yet.
-        if row.get(SYMBOL) == "NEWENTRY" {
-            return Ok(());
-        }
-        let id = &format!("NCBIGene:{}", row.get(GENE_ID));
-        add_species(id, &format!("NCBITaxon:{}", row.get(TAXON)), out)?;
-        let symbol =
-            Some(row.get(OFFICIAL_SYMBOL)).filter(|&official| official != "-" && !official.is_empty());
-        out.name(id, symbol.unwrap_or(row.get(SYMBOL)), NameKind::Symbol)?;
-        let columns = [
-            (OFFICIAL_NAME, NameKind::Preferred),
-            (DESCRIPTION, NameKind::Preferred),
-            (SYMBOL, NameKind::Alias),
-            (SYNONYMS, NameKind::Alias),
-            (OTHER_DESIGNATIONS, NameKind::Loose),
-        ];
-        for (column, kind) in columns {
-            let is_name =
-                |name: &&str| *name != "-" && !PLACEHOLDERS.iter().any(|start| name.starts_with(start));
+    pub(super) fn of(header: &Header) -> Option<Self> {
+        Some(Self {
+            taxon: header.column(&["taxid"])?,
+            id: header.column(&["geneid"])?,
+            symbol: header.column(&["symbol"])?,
+            official_symbol: header.column(&["symbolfromnomenclatureauthority"]),
+            cross_references: header.column(&["dbxrefs"]),
+            names: [
+                (header.column(&["fullnamefromnomenclatureauthority"]), NameKind::Preferred),
+                (header.column(&["description"]), NameKind::Preferred),
+                (header.column(&["synonyms"]), NameKind::Alias),
+                (header.column(&["otherdesignations"]), NameKind::Loose),
+            ],
+            width: header.headings.len(),
+        })
+    }
+
+    /// For a file cut out of the whole by `grep`, or an old one whose header is only a comment.
+    pub(super) fn of_first_row(start: &str) -> Option<(Self, Rows)> {
+        let fields: Vec<_> = start.lines().find(|line| !line.starts_with("#Format"))?.split('\t').collect();
+        let layout = Self::of(&Header::find(Self::HEADER, |header| header.headings.len() > 1)?)?;
+        let is_row = fields.len() >= layout.width && fields[..2].iter().all(|field| is_number(field));
+        is_row.then(|| (layout, Rows::from_start(b'\t', false)))
+    }
+
+    pub(super) fn read(
+        &self,
+        rows: Rows,
+        path: &Path,
+        file: &mut dyn BufRead,
+        out: &mut FactWriter<'_>,
+    ) -> Result<()> {
+        rows.for_each(path, file, |row| {
+            if row.get(0).starts_with('#') || row.is_heading(self.id, &["geneid"]) {
+                Ok(())
+            } else if row.fields.len() < self.width
+                || !is_number(row.get(self.taxon))
+                || !is_number(row.get(self.id))
+            {
+                Err(row.fault(&format!("expected a tax_id, a GeneID and {} fields in all", self.width)))
+            } else if row.get(self.symbol) == "NEWENTRY" {
+                // It stands for the genes that are not listed yet.
+                Ok(())
+            } else {
+                self.read_row(&row, out)
+            }
+        })
+    }
+
+    fn read_row(&self, row: &Row<'_>, out: &mut FactWriter<'_>) -> Result<()> {
+        let is_name = |name: &&str| *name != "-" && !PLACEHOLDERS.iter().any(|start| name.starts_with(start));
+        let id = &format!("NCBIGene:{}", row.get(self.id));
+        add_species(id, &format!("NCBITaxon:{}", row.get(self.taxon)), out)?;
+        let symbol = row.get(self.symbol);
+        out.name(id, row.list(self.official_symbol).find(is_name).unwrap_or(symbol), NameKind::Symbol)?;
+        out.name(id, symbol, NameKind::Alias)?;
+        for (column, kind) in self.names {
             row.list(column).filter(is_name).try_for_each(|name| out.name(id, name, kind))?;
         }
-        for other in row.list(CROSS_REFERENCES).filter_map(curie) {
+        for other in row.list(self.cross_references).filter_map(curie) {
             // These two may cover several genes, or a disease.
             let is_shared = other.starts_with("Ensembl:") || other.starts_with("OMIM:");
             out.link(id, &other, if is_shared { Link::Alias } else { Link::Same })?;
         }
         Ok(())
-    })
+    }
 }
 
 /// The columns of `hgnc_complete_set.txt`, or of a custom download from HGNC's site.
 pub(super) struct Hgnc {
     id: usize,
     symbol: usize,
-    is_custom: bool,
+    /// The complete set quotes whole cells. A custom download quotes each name within a cell.
+    pub(super) is_custom: bool,
     status: Option<usize>,
     ncbi_gene: Option<usize>,
     ensembl: Option<usize>,
@@ -131,13 +150,11 @@ impl Hgnc {
 
     pub(super) fn read(
         &self,
-        mut rows: Rows,
+        rows: Rows,
         path: &Path,
         file: &mut dyn BufRead,
         out: &mut FactWriter<'_>,
     ) -> Result<()> {
-        // The complete set quotes whole cells. A custom download quotes each name within a cell.
-        rows.has_quotes = rows.separator != b'\t' || !self.is_custom;
         rows.for_each(path, file, |row| {
             let is_header = row.is_heading(self.id, &["hgncid"]);
             let is_withdrawn = row.get(self.status).to_ascii_lowercase().contains("withdrawn");

@@ -26,6 +26,7 @@ use sensemill_disk::{Run, Workspace, input};
 use crate::facts::FactWriter;
 use crate::file::version_of;
 use crate::filters::Filters;
+use genes::{GeneInfo, Hgnc};
 use obo_types::Hierarchy;
 use rows::Rows;
 
@@ -98,18 +99,21 @@ fn read_text(path: &Path, space: &Workspace, out: &mut FactWriter<'_>, read: &mu
     } else if scispacy::starts(start) {
         scispacy::read(path, whole, out)?;
         "scispaCy".into()
-    } else if genes::starts_gene_info(start) {
-        genes::read_gene_info(path, whole, out)?;
+    } else if let Some((layout, rows)) =
+        GeneInfo::of_first_row(start).or_else(|| find_header(&head, GeneInfo::of))
+    {
+        layout.read(rows.unquoted(&head), path, whole, out)?;
         "NCBI Gene".into()
     } else if let Some((layout, rows)) = table::Layout::of_first_row(start) {
         return layout.read(rows, path, whole, out);
     } else if let Some((layout, rows)) = find_header(&head, table::Layout::of) {
         return layout.read(rows, path, whole, out);
-    } else if let Some((layout, rows)) = find_header(&head, genes::Hgnc::of) {
+    } else if let Some((layout, rows)) = find_header(&head, Hgnc::of) {
+        let rows = if layout.is_custom { rows.unquoted(&head) } else { rows };
         layout.read(rows, path, whole, out)?;
         "HGNC".into()
     } else if let Some((layout, rows)) = find_header(&head, ctd::Layout::of) {
-        layout.read(rows, path, whole, out)?;
+        layout.read(rows.unquoted(&head), path, whole, out)?;
         "CTD".into()
     } else {
         return Err(Error::input(path, format_args!("not a vocabulary: {}", why_not(&head))));

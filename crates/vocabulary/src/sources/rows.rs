@@ -17,8 +17,8 @@ const END: &str = "\0";
 
 /// Where the rows of a file start, and how they are cut.
 pub(super) struct Rows {
-    pub(super) separator: u8,
-    pub(super) has_quotes: bool,
+    separator: u8,
+    has_quotes: bool,
     /// The byte at which they start, and the number of lines before it.
     start: usize,
     lines_above: u64,
@@ -27,7 +27,7 @@ pub(super) struct Rows {
 /// A row, with the place that an error should name.
 pub(super) struct Row<'a> {
     pub(super) fields: &'a StringRecord,
-    pub(super) line: u64,
+    line: u64,
     path: &'a Path,
 }
 
@@ -49,6 +49,11 @@ impl Row<'_> {
             && headings.contains(&&*plain_heading(cell.as_bytes()))
     }
 
+    /// Its place among the rows.
+    pub(super) fn number(&self) -> u64 {
+        self.fields.position().map_or(0, csv::Position::record)
+    }
+
     pub(super) fn fault(&self, cause: &str) -> Error {
         Error::at_line(self.path, self.line, cause)
     }
@@ -68,6 +73,13 @@ impl Rows {
     pub(super) fn below(header: &Header, head: &[u8]) -> Self {
         let lines_above = memchr::memchr_iter(b'\n', &head[..header.end]).count() as u64;
         Self { separator: header.separator, has_quotes: true, start: header.end, lines_above }
+    }
+
+    /// For a publisher whose TSV never quotes, so that a quotation mark is text. A spreadsheet that quotes the
+    /// cells quotes the header too.
+    pub(super) fn unquoted(self, head: &[u8]) -> Self {
+        let is_quoted = head[..self.start].trim_ascii_end().ends_with(b"\"");
+        Self { has_quotes: self.separator != b'\t' || is_quoted, ..self }
     }
 
     /// Calls `each` with every row that is not blank. `file` is at its start.

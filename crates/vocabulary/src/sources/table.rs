@@ -106,7 +106,7 @@ impl Layout {
         };
         let is_demoted = self.status.is_some() && kind != NameKind::Preferred;
         for (place, name) in name.split(|mark| self.is_medcat && mark == '|').enumerate() {
-            let rank = u64::from(is_demoted) << 38 | row.line << 1 | u64::from(place > 0);
+            let rank = u64::from(is_demoted) << 38 | row.number() << 1 | u64::from(place > 0);
             out.push(id.as_bytes(), Fact::name(name.trim().as_bytes(), kind, rank))?;
         }
         out.add(id, List::Definitions, &definition.replace("\r\n", "\n"))?;
