@@ -9,11 +9,11 @@ use serde_json::{Value, json};
 use crate::corpus::{self, Citation, Era};
 use crate::support::{Sandbox, assert_contains, repository};
 
-/// Models `m0`, `m1`, … of 20, 21, … citations.
+/// Models `m0`, `m1`, … of 100, 101, … citations.
 fn with_models(count: u32) -> Sandbox {
     let sandbox = Sandbox::new();
     for number in 0..count {
-        sandbox.write("in/shard", corpus::shard(number.into(), 1..=20 + number));
+        sandbox.write("in/shard", corpus::shard(number.into(), 1..=100 + number));
         sandbox.ok(&format!("build in/shard --method types --out m{number}"));
     }
     sandbox
@@ -52,7 +52,7 @@ fn a_version_holds_the_model_its_card_and_sums_that_sha256sum_accepts() {
     assert_eq!(sandbox.json("info pulled --verify")["sha256"], published["sha256"]);
 
     let card = pulled_card(&sandbox);
-    assert_eq!((&card["inputs"][0]["path"], &card["model"]["citations"]), (&json!("shard"), &json!(20)));
+    assert_eq!((&card["inputs"][0]["path"], &card["model"]["citations"]), (&json!("shard"), &json!(100)));
     assert_eq!(card["inputs"][0]["blake3"].as_str().unwrap().len(), 64);
     assert_contains(&card["licensed_content"]["origin"].to_string(), "UMLS");
     assert_contains(&card["licensed_content"]["lacks"].to_string(), "CUIs, each with");
@@ -79,20 +79,30 @@ fn any_run_of_commands_leaves_what_a_plain_list_would() {
     let (sandbox, mut random) = (with_models(6), fastrand::Rng::with_seed(7));
     // Each version's number and model.
     let (mut versions, mut latest) = (Vec::<(u64, u32)>::new(), 0);
-    for step in 0..40 {
+    // The newest version when a rollback began.
+    let mut held = None;
+    for step in 0..60 {
         let mut keep = usize::MAX;
-        match if step == 0 { 0 } else { random.u8(..4) } {
+        match if step == 0 { 0 } else { random.u8(..5) } {
             0 | 1 => {
                 let (model, count) = (random.u32(..6), random.usize(2..6));
                 sandbox.ok(&format!("publish m{model} --to store --keep {count}"));
                 if versions.iter().all(|version| version.1 != model) {
-                    (latest, keep) = (versions.last().map_or(1, |last| last.0 + 1), count);
-                    versions.push((latest, model));
+                    let number = versions.last().map_or(1, |last| last.0 + 1);
+                    versions.push((number, model));
+                    keep = count;
+                    latest = if held.is_some() { latest } else { number };
                 }
             }
             2 => {
                 latest = random.choice(&versions).unwrap().0;
                 sandbox.ok(&format!("rollback store --version {latest}"));
+                held = versions.last().map(|last| last.0).filter(|&newest| newest != latest);
+            }
+            3 => {
+                sandbox.ok("rollback store --lift");
+                let newest = versions.last().unwrap().0;
+                latest = if held.take().is_some_and(|then| newest > then) { newest } else { latest };
             }
             _ => {
                 keep = random.usize(1..4);
@@ -169,7 +179,7 @@ fn only_a_sound_model_with_its_own_card_is_published() {
     assert_contains(&sandbox.fails("pull store"), "no model has been published");
     sandbox.remove("m0.card.json");
     assert_contains(&sandbox.json("publish m0 --to store")["warnings"].to_string(), "no card");
-    assert_eq!(pulled_card(&sandbox)["model"]["citations"], 20);
+    assert_eq!(pulled_card(&sandbox)["model"]["citations"], 100);
 }
 
 #[test]

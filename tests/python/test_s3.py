@@ -3,6 +3,7 @@
 import hashlib
 import json
 import os
+import signal
 import socket
 import subprocess
 import sys
@@ -152,8 +153,9 @@ def test_a_server_killed_during_an_upload_leaves_the_last_version(
     store, out = "s3://models/killed", tmp_path / "pulled.smm"
     assert abstracts_model.stat().st_size > 16 << 20, "it must go up in several parts"
     sensemill("publish", models[0], "--to", store, env=minio.env)
+    impatient = minio.env | {"SENSEMILL_AWS_PATIENCE": "1s"}
     with ThreadPoolExecutor() as pool:
-        upload = pool.submit(sensemill.fails, "publish", abstracts_model, "--to", store, env=minio.env)
+        upload = pool.submit(sensemill.fails, "publish", abstracts_model, "--to", store, env=impatient)
         parts = minio.folder / "data/.minio.sys/multipart"
         wait_until(lambda: parts.exists() and os.listdir(parts))
         minio.kill()
@@ -166,3 +168,48 @@ def test_a_server_killed_during_an_upload_leaves_the_last_version(
     assert sensemill.json("publish", abstracts_model, "--to", store, env=minio.env)["version"] == 2
     sensemill("pull", store, "--out", out, env=minio.env)
     assert sha256(out) == sha256(abstracts_model)
+
+
+def test_an_upload_and_a_download_outlast_an_outage_of_30_s(sensemill, minio, abstracts_model, tmp_path):
+    out = tmp_path / "pulled.smm"
+    sensemill("publish", abstracts_model, "--to", "s3://models/down", env=minio.env)
+    parts = minio.folder / "data/.minio.sys/multipart"
+    earlier = set(os.listdir(parts))
+
+    def start_until(has_begun, *arguments):
+        """Starts a transfer and freezes it once it has begun, so that the outage cannot miss it."""
+        process = subprocess.Popen([sensemill.path, *arguments], env=minio.env)
+        wait_until(has_begun)
+        process.send_signal(signal.SIGSTOP)
+        return process
+
+    draft = tmp_path / ".pulled.smm.sensemill-draft"
+    transfers = [
+        start_until(
+            lambda: set(os.listdir(parts)) - earlier, "publish", abstracts_model, "--to", "s3://models/up"
+        ),
+        start_until(draft.exists, "pull", "s3://models/down", "--out", out),
+    ]
+    minio.kill()
+    for transfer in transfers:
+        transfer.send_signal(signal.SIGCONT)
+    time.sleep(30)
+    still_waiting = [transfer.poll() is None for transfer in transfers]
+    minio.start()
+
+    assert [transfer.wait(60) for transfer in transfers] == [0, 0]
+    assert still_waiting == [True, True]
+    assert sha256(out) == sha256(abstracts_model)
+    sensemill("pull", "s3://models/up", "--out", tmp_path / "up.smm", env=minio.env)
+    assert sha256(tmp_path / "up.smm") == sha256(abstracts_model)
+
+
+def test_a_wait_for_the_server_ends_at_a_signal(sensemill, minio):
+    with socket.create_server(("127.0.0.1", 0)) as hanging_up:
+        env = minio.env | {"AWS_ENDPOINT_URL": f"http://127.0.0.1:{hanging_up.getsockname()[1]}"}
+        process = subprocess.Popen(
+            [sensemill.path, "versions", "s3://models"], env=env, stderr=subprocess.PIPE
+        )
+        hanging_up.accept()[0].close()
+    process.terminate()
+    assert b"interrupted" in process.communicate(timeout=20)[1]

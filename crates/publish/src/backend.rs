@@ -17,6 +17,11 @@ pub(crate) struct Seen {
 
 /// Files by their names below the store's root, with `/` between folders.
 pub(crate) trait Backend: Send + Sync {
+    /// The store's folder, if it is on this machine.
+    fn root(&self) -> Option<&std::path::Path> {
+        None
+    }
+
     /// A small file, if it exists.
     fn read(&self, name: &str) -> Result<Option<Seen>>;
 

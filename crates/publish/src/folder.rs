@@ -27,8 +27,13 @@ fn fill(mut file: AtomicFile, path: &Path, bytes: &[u8]) -> Result<()> {
 }
 
 impl Backend for Folder {
+    fn root(&self) -> Option<&Path> {
+        Some(&self.0)
+    }
+
     fn read(&self, name: &str) -> Result<Option<Seen>> {
-        let (path, mut bytes) = (self.0.join(name), Vec::new());
+        let path = self.0.join(name);
+        let mut bytes = Vec::new();
         let read = File::open(&path).and_then(|file| file.take(MAX_SMALL_FILE).read_to_end(&mut bytes));
         Ok(unless_absent(read).cannot("read", &path)?.map(|_| Seen { bytes, e_tag: None }))
     }

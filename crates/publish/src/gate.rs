@@ -10,6 +10,7 @@ use sensemill_evaluate::{Documents, Entrant, Evaluation, GoldOptions, GoldSet, R
 use crate::{GateOptions, Store, Version};
 
 const DEFAULT_MAX_ACCURACY_DROP: f64 = 0.01;
+const DEFAULT_MAX_CITATION_DROP: f64 = 0.1;
 /// A fall of exactly the limit passes, however it was rounded.
 const ROUNDING: f64 = 1e-9;
 
@@ -56,7 +57,8 @@ impl<'a> Gate<'a> {
         let refuse = |cause: String| Err(Error::refused(format_args!("the gate refuses the model: {cause}")));
         let Version { number, citations: before, .. } = *current;
         let drop = 1.0 - self.citations as f64 / before as f64;
-        if let Some(limit) = self.options.max_citation_drop.filter(|limit| drop > limit + ROUNDING) {
+        let limit = self.options.max_citation_drop.unwrap_or(DEFAULT_MAX_CITATION_DROP);
+        if drop > limit + ROUNDING {
             let now = self.citations;
             return refuse(format!(
                 "it has {now} citations and version {number} has {before}, a fall of {drop:.4} where \

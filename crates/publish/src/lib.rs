@@ -3,6 +3,7 @@
 //! ```text
 //! latest.json                            the list of versions, and which is the latest
 //! versions/20270104T031500Z-1a2b3c4d/    model.smm, model.smm.card.json, SHA256SUMS
+//! vocabularies/20270104T031500Z-5e6f7a8b/   vocabulary.smv, SHA256SUMS
 //! ```
 //!
 //! A version's folder has a name that no other upload shares, and is never written again. It counts only once
@@ -17,10 +18,12 @@ mod index;
 mod options;
 mod publish;
 mod pull;
+mod retry;
 mod s3;
 mod store;
+mod vocabulary;
 
-pub use index::{Index, Version};
+pub use index::{Index, StoredVocabulary, Version};
 pub use options::{GateOptions, PublishOptions};
 pub use publish::Published;
 pub use pull::Pulled;

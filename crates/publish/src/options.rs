@@ -21,6 +21,10 @@ pub struct PublishOptions {
     #[arg(long)]
     #[serde(default)]
     pub public: bool,
+    /// Store the vocabulary too, for `pull` and `serve --from`. Check first that its licence allows it
+    #[arg(long)]
+    #[serde(default)]
+    pub with_vocabulary: bool,
     /// What the model must measure up to
     #[command(flatten)]
     #[serde(default)]
@@ -39,7 +43,7 @@ pub struct GateOptions {
     #[arg(long, value_name = "DROP", requires = "gold", value_parser = parse_share, help_heading = "Gate")]
     #[serde(deserialize_with = "share")]
     pub max_accuracy_drop: Option<f64>,
-    /// Refuse if the count of citations falls by more than this share, such as 0.05
+    /// Refuse if the count of citations falls by more than this share [default: 0.1]
     #[arg(long, value_name = "SHARE", value_parser = parse_share, help_heading = "Gate")]
     #[serde(deserialize_with = "share")]
     pub max_citation_drop: Option<f64>,

@@ -4,14 +4,16 @@ use std::error::Error as _;
 
 use futures_util::{StreamExt, TryStreamExt, stream};
 use object_store::aws::{AmazonS3, AmazonS3Builder, AmazonS3ConfigKey as Key};
+use object_store::multipart::MultipartStore;
 use object_store::path::Path;
 use object_store::{
-    ClientConfigKey, Error as S3Error, ObjectStore, ObjectStoreExt, PutMode, RetryConfig, UpdateVersion,
+    ClientConfigKey, Error as S3Error, ObjectStore, ObjectStoreExt, PutMode, PutPayload, UpdateVersion,
 };
 use sensemill_core::{Error, Result};
 use sensemill_disk::interrupt;
 
 use crate::backend::{Backend, MAX_SMALL_FILE, PART_BYTES, Seen};
+use crate::retry::Patience;
 
 /// Set to 1, this lets the client ask the instance, container or pod for its role's keys.
 const USE_ROLE: &str = "SENSEMILL_AWS_ROLE";
@@ -25,6 +27,7 @@ pub(crate) struct S3 {
     prefix: Path,
     /// A server that refuses a request may quote it, and a message must not.
     secrets: Vec<String>,
+    patience: Patience,
     runtime: tokio::runtime::Runtime,
 }
 
@@ -48,6 +51,7 @@ impl S3 {
             bucket: bucket.into(),
             prefix: Path::parse(prefix).map_err(Error::refused)?,
             secrets: secrets.into_iter().flatten().filter(|secret| !secret.is_empty()).collect(),
+            patience: Patience::from_env()?,
             runtime: tokio::runtime::Builder::new_current_thread()
                 .enable_all()
                 .build()
@@ -83,19 +87,43 @@ impl S3 {
         }
     }
 
-    async fn upload_in_parts(&self, name: &str, bytes: &[u8]) -> Result<()> {
+    /// Sends a request, and waits out an outage.
+    fn send<T, F: Future<Output = Result<T, S3Error>>>(
+        &self,
+        request: impl Fn() -> F,
+    ) -> Result<Result<T, S3Error>> {
+        self.runtime.block_on(self.patience.send(request))
+    }
+
+    fn upload_in_parts(&self, name: &str, bytes: &[u8]) -> Result<()> {
         let cannot = |error| self.cannot("write", name, &error);
-        let mut upload = self.client.put_multipart(&self.path(name)).await.map_err(cannot)?;
-        let parts = bytes.chunks(PART_BYTES.max(bytes.len().div_ceil(MAX_PARTS)));
-        let parts =
-            stream::iter(parts).map(|part| upload.put_part(part.to_vec().into())).buffered(PARTS_IN_FLIGHT);
-        let mut outcome = parts.map_err(cannot).try_for_each(|()| async { interrupt::check() }).await;
-        if outcome.is_ok() {
-            outcome = upload.complete().await.map(drop).map_err(cannot);
-        }
+        let path = &self.path(name);
+        let id = &self.send(|| self.client.create_multipart(path))?.map_err(cannot)?;
+        let put = |(number, part): (usize, &[u8])| {
+            let part = PutPayload::from(part.to_vec());
+            async move {
+                interrupt::check()?;
+                self.patience
+                    .send(|| self.client.put_part(path, id, number, part.clone()))
+                    .await?
+                    .map_err(cannot)
+            }
+        };
+        let parts = bytes.chunks(PART_BYTES.max(bytes.len().div_ceil(MAX_PARTS))).enumerate();
+        let parts = self
+            .runtime
+            .block_on(stream::iter(parts).map(put).buffered(PARTS_IN_FLIGHT).try_collect::<Vec<_>>());
+        let outcome = parts.and_then(|parts| {
+            let completed = self.send(|| self.client.complete_multipart(path, id, parts.clone()))?;
+            // An attempt whose reply was lost may have completed it.
+            match completed {
+                Err(S3Error::NotFound { .. }) if self.send(|| self.client.head(path))?.is_ok() => Ok(()),
+                completed => completed.map(drop).map_err(cannot),
+            }
+        });
         if outcome.is_err() {
             // Parts that cannot be given up now are left to the bucket's lifecycle rule.
-            let _ = upload.abort().await;
+            let _ = self.runtime.block_on(self.client.abort_multipart(path, id));
         }
         outcome
     }
@@ -112,7 +140,7 @@ fn with_transport(mut builder: AmazonS3Builder) -> Result<AmazonS3Builder> {
     if std::env::var_os("AWS_TIMEOUT").is_none() {
         builder = builder.with_config(Key::Client(ClientConfigKey::Timeout), "2m");
     }
-    Ok(builder.with_retry(RetryConfig { max_retries: 6, ..RetryConfig::default() }))
+    Ok(builder.with_retry(Patience::own_retries()))
 }
 
 /// Left without keys, object_store would ask a metadata address for some. It does so only if the user says.
@@ -133,27 +161,31 @@ fn with_keys(builder: AmazonS3Builder) -> Result<AmazonS3Builder> {
 
 impl Backend for S3 {
     fn read(&self, name: &str) -> Result<Option<Seen>> {
-        let read = self.runtime.block_on(async {
-            let file = self.client.get(&self.path(name)).await?;
+        let path = self.path(name);
+        let read = self.send(|| async {
+            let file = self.client.get(&path).await?;
             if file.meta.size > MAX_SMALL_FILE {
-                return Err(S3Error::Generic { store: "S3", source: "the file is too large".into() });
+                return Err(S3Error::NotSupported { source: "the file is too large".into() });
             }
             Ok(Seen { e_tag: file.meta.e_tag.clone(), bytes: file.bytes().await?.into() })
-        });
+        })?;
         self.unless_absent("read", name, read)
     }
 
     fn stream(&self, name: &str, each: &mut dyn FnMut(&[u8]) -> Result<()>) -> Result<bool> {
-        let path = self.path(name);
+        let path = &self.path(name);
+        let Some(file) = self.unless_absent("read", name, self.send(|| self.client.head(path))?)? else {
+            return Ok(false);
+        };
+        let size = file.size;
+        let get = |start| {
+            self.patience
+                .send(move || self.client.get_range(path, start..size.min(start + PART_BYTES as u64)))
+        };
         self.runtime.block_on(async {
-            let Some(file) = self.unless_absent("read", name, self.client.head(&path).await)? else {
-                return Ok(false);
-            };
-            let part = |start| self.client.get_range(&path, start..file.size.min(start + PART_BYTES as u64));
-            let mut parts =
-                stream::iter((0..file.size).step_by(PART_BYTES)).map(part).buffered(PARTS_IN_FLIGHT);
+            let mut parts = stream::iter((0..size).step_by(PART_BYTES)).map(get).buffered(PARTS_IN_FLIGHT);
             while let Some(part) = parts.next().await {
-                let Some(part) = self.unless_absent("read", name, part)? else { return Ok(false) };
+                let Some(part) = self.unless_absent("read", name, part?)? else { return Ok(false) };
                 each(&part)?;
             }
             Ok(true)
@@ -162,18 +194,19 @@ impl Backend for S3 {
 
     fn write(&self, name: &str, bytes: &[u8]) -> Result<()> {
         if bytes.len() > PART_BYTES {
-            return self.runtime.block_on(self.upload_in_parts(name, bytes));
+            return self.upload_in_parts(name, bytes);
         }
-        let written = self.runtime.block_on(self.client.put(&self.path(name), bytes.to_vec().into()));
+        let path = self.path(name);
+        let written = self.send(|| self.client.put(&path, bytes.to_vec().into()))?;
         written.map(drop).map_err(|error| self.cannot("write", name, &error))
     }
 
     fn replace(&self, name: &str, seen: Option<&Seen>, bytes: &[u8]) -> Result<bool> {
         let update =
             |seen: &Seen| PutMode::Update(UpdateVersion { e_tag: seen.e_tag.clone(), version: None });
-        let condition = seen.map_or(PutMode::Create, update).into();
-        match self.runtime.block_on(self.client.put_opts(&self.path(name), bytes.to_vec().into(), condition))
-        {
+        let condition = || seen.map_or(PutMode::Create, update).into();
+        let path = self.path(name);
+        match self.send(|| self.client.put_opts(&path, bytes.to_vec().into(), condition()))? {
             Ok(_) => Ok(true),
             Err(S3Error::Precondition { .. } | S3Error::AlreadyExists { .. }) => Ok(false),
             Err(error) => Err(self.cannot("write", name, &error)),
@@ -181,15 +214,16 @@ impl Backend for S3 {
     }
 
     fn folders(&self, folder: &str) -> Result<Vec<String>> {
-        let listed = self.runtime.block_on(self.client.list_with_delimiter(Some(&self.path(folder))));
+        let path = self.path(folder);
+        let listed = self.send(|| self.client.list_with_delimiter(Some(&path)))?;
         let folders = listed.map_err(|error| self.cannot("list", folder, &error))?.common_prefixes;
         Ok(folders.iter().filter_map(Path::filename).map(Into::into).collect())
     }
 
     fn remove(&self, folder: &str, files: &[&str]) -> Result<()> {
         files.iter().map(|file| format!("{folder}/{file}")).try_for_each(|name| {
-            let removed = self.runtime.block_on(self.client.delete(&self.path(&name)));
-            self.unless_absent("remove", &name, removed).map(drop)
+            let path = self.path(&name);
+            self.unless_absent("remove", &name, self.send(|| self.client.delete(&path))?).map(drop)
         })
     }
 }

@@ -8,7 +8,7 @@ use sensemill_core::{Error, Result};
 
 use crate::backend::{Backend, Seen};
 use crate::folder::Folder;
-use crate::index::{CARD, INDEX, MODEL, SUMS, VERSIONS, stamp, upload_stamp};
+use crate::index::{CARD, INDEX, MODEL, SUMS, VERSIONS, VOCABULARIES, VOCABULARY, stamp, upload_stamp};
 use crate::s3::S3;
 use crate::{Index, Version};
 
@@ -66,7 +66,8 @@ impl Store {
         self.listed(&index, number.unwrap_or(index.latest)).cloned()
     }
 
-    /// Makes a version the latest, once its files have been checked. The default is the one before the latest.
+    /// Makes a version the latest, once its files have been checked, and holds it there until the
+    /// rollback is [lifted](Self::lift). The default is the one before the latest.
     pub fn roll_back(&self, number: Option<u64>) -> Result<Version> {
         let index = self.index()?;
         let before =
@@ -75,9 +76,21 @@ impl Store {
             || Error::input(&self.name, format_args!("it has no version before {}", index.latest));
         let version = self.listed(&index, number.or(before).ok_or_else(none_before)?)?;
         self.download(version, &mut |_| Ok(()))?;
+        if let Some(vocabulary) = &version.vocabulary {
+            self.download_vocabulary(vocabulary, &mut |_| Ok(()))?;
+        }
         self.update(|index| {
-            index.latest = self.listed(index, version.number)?.number;
+            index.roll_back(self.listed(index, version.number)?.number);
             Ok(version.clone())
+        })
+    }
+
+    /// Ends a rollback, and gives the latest version: the newest, if any was stored meanwhile.
+    pub fn lift(&self) -> Result<Version> {
+        self.index()?;
+        self.update(|index| {
+            index.lift();
+            self.listed(index, index.latest).cloned()
         })
     }
 
@@ -86,6 +99,15 @@ impl Store {
         self.index()?;
         let removed = self.update(|index| Ok(index.keep_last(keep)))?;
         self.tidy(&removed).map(|()| removed)
+    }
+
+    /// Whether writing `path` would change the store.
+    pub(crate) fn holds(&self, path: &Path) -> bool {
+        let root = self.backend.root().and_then(|root| root.canonicalize().ok());
+        let folder = sensemill_disk::folder_of(path).canonicalize().ok();
+        root.zip(folder).is_some_and(|(root, folder)| {
+            [VERSIONS, VOCABULARIES].iter().any(|part| folder.starts_with(root.join(part)))
+        })
     }
 
     pub(crate) fn read_index(&self) -> Result<(Index, Option<Seen>)> {
@@ -118,20 +140,30 @@ impl Store {
     /// A finished folder is never swept up, so that losing the index loses no model.
     pub(crate) fn tidy(&self, unlisted: &[Version]) -> Result<()> {
         unlisted.iter().try_for_each(|version| self.remove(&version.path))?;
-        let (index, long_ago) = (self.index()?, stamp(SystemTime::now() - ABANDONED_AFTER));
-        for path in self.backend.folders(VERSIONS)?.iter().map(|name| format!("{VERSIONS}/{name}")) {
-            if upload_stamp(&path).is_some_and(|began| *began < *long_ago)
-                && index.versions.iter().all(|version| version.path != path)
-                && self.backend.read(&format!("{path}/{SUMS}"))?.is_none()
-            {
-                self.remove(&path)?;
+        let index = self.index()?;
+        let vocabularies = unlisted.iter().filter_map(|version| version.vocabulary.as_ref());
+        vocabularies
+            .filter(|stored| !index.names(&stored.path))
+            .try_for_each(|stored| self.remove(&stored.path))?;
+        let long_ago = stamp(SystemTime::now() - ABANDONED_AFTER);
+        for folder in [VERSIONS, VOCABULARIES] {
+            for path in self.backend.folders(folder)?.iter().map(|name| format!("{folder}/{name}")) {
+                if upload_stamp(folder, &path).is_some_and(|began| *began < *long_ago)
+                    && !index.names(&path)
+                    && self.backend.read(&format!("{path}/{SUMS}"))?.is_none()
+                {
+                    self.remove(&path)?;
+                }
             }
         }
         Ok(())
     }
 
     pub(crate) fn remove(&self, path: &str) -> Result<()> {
-        self.backend.remove(path, &[SUMS, MODEL, CARD])
+        self.backend.remove(
+            path,
+            if path.starts_with(VOCABULARIES) { &[SUMS, VOCABULARY] } else { &[SUMS, MODEL, CARD] },
+        )
     }
 
     fn listed<'i>(&self, index: &'i Index, number: u64) -> Result<&'i Version> {

@@ -10,6 +10,7 @@ mod entry;
 mod facts;
 mod file;
 mod filters;
+mod output;
 mod pairs;
 mod sources;
 mod species;

@@ -91,9 +91,10 @@ impl Common {
         signals::stop_cleanly()?;
         let (build, publishing) = open(self.options)?;
         let published = &OnceLock::new();
+        let source = build.options().vocabulary.as_deref();
         let publish = publishing.map(|options| {
             move |model: &Path, vocabulary: Option<&Vocabulary>| {
-                let outcome = options.publish(model, vocabulary)?;
+                let outcome = options.publish(model, vocabulary.zip(source))?;
                 serde_json::to_value(published.get_or_init(|| outcome)).map_err(Error::refused)
             }
         });

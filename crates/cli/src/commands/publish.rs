@@ -31,24 +31,29 @@ impl Publish {
         signals::stop_cleanly()?;
         let published = self.reading.pool()?.install(|| {
             let vocabulary = self.reading.vocabulary.as_deref().map(Vocabulary::open).transpose()?;
-            self.options.publish(&self.model, vocabulary.as_ref())
+            self.options.publish(&self.model, vocabulary.as_ref().zip(self.reading.vocabulary.as_deref()))
         })?;
         announce(&published);
         if self.json { output::json(&published) } else { Ok(()) }
     }
 }
 
-pub(super) fn announce(Published { changed, version, latest, removed, warnings }: &Published) {
+pub(super) fn announce(Published { changed, version, latest, held, removed, warnings }: &Published) {
     warnings.iter().for_each(|warning| output::message(format_args!("warning: {warning}")));
     let number = version.number;
-    output::message(match (changed, removed.len()) {
+    let done = match (changed, removed.len()) {
         (true, 0) => format!("published version {number} ({:.12})", version.sha256),
         (true, removed) => {
             format!("published version {number} ({:.12}), and removed {removed} older", version.sha256)
         }
-        _ if number == *latest => format!("already published as version {number}; nothing changed"),
-        _ => format!(
-            "already published as version {number}; the latest is still {latest}, and `sensemill rollback` moves it"
+        (false, _) => format!("already published as version {number}"),
+    };
+    output::message(match (number == *latest, changed) {
+        (true, true) => done,
+        (true, false) => format!("{done}; nothing changed"),
+        _ if *held => format!(
+            "{done}; it is not the latest, as a rollback holds version {latest} until `sensemill rollback --lift`"
         ),
+        _ => format!("{done}; the latest is still {latest}, and `sensemill rollback` moves it"),
     });
 }

@@ -15,7 +15,7 @@ use crate::{output, signals};
 pub struct Pull {
     #[command(flatten)]
     common: Common,
-    /// The model to write; its card goes beside it
+    /// The model to write; its card and any vocabulary go beside it
     #[arg(long, value_name = "MODEL", default_value = "model.smm")]
     out: PathBuf,
     /// The version's number [default: the latest]
@@ -33,13 +33,17 @@ pub struct Versions {
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   sensemill rollback s3://models/medline
-  sensemill rollback s3://models/medline --version 41")]
+  sensemill rollback s3://models/medline --version 41
+  sensemill rollback s3://models/medline --lift")]
 pub struct Rollback {
     #[command(flatten)]
     common: Common,
     /// Any listed version, a later one too [default: the one before the latest]
     #[arg(long, visible_alias = "to", value_name = "N")]
     version: Option<u64>,
+    /// End the rollback: the newest version published meanwhile, or else the next, becomes the latest
+    #[arg(long, conflicts_with = "version")]
+    lift: bool,
 }
 
 #[derive(clap::Args)]
@@ -76,8 +80,22 @@ impl Common {
 impl Pull {
     pub fn run(self) -> anyhow::Result<()> {
         let pulled = self.common.open()?.pull(self.version, &self.out)?;
-        let (out, when) = (self.out.display(), if pulled.changed { "now" } else { "already" });
-        self.common.report(format!("{out} is {when} version {}", pulled.version.number), &pulled)
+        let when = if pulled.changed { "now" } else { "already" };
+        let mut message = format!("{} is {when} version {}", self.out.display(), pulled.version.number);
+        if let Some(file) = &pulled.vocabulary_file {
+            message += &format!(", with its vocabulary in {}", file.display());
+        } else if let Some(used) = &pulled.needs_vocabulary {
+            let sources = if used.sources.is_empty() {
+                String::new()
+            } else {
+                format!(" (from {})", used.sources.join(", "))
+            };
+            message += &format!(
+                "; to read text it needs the vocabulary with the hash {}{sources}, which the store does not hold",
+                used.hash
+            );
+        }
+        self.common.report(message, &pulled)
     }
 }
 
@@ -89,8 +107,12 @@ impl Versions {
         }
         output::line("version  published             sha256         citations        size")?;
         for Version { number, published, sha256, citations, bytes, scores, .. } in &index.versions {
-            let (size, mark) =
-                (HumanBytes(*bytes).to_string(), if *number == index.latest { "  latest" } else { "" });
+            let size = HumanBytes(*bytes).to_string();
+            let mark = match (*number == index.latest, index.held) {
+                (true, Some(_)) => "  latest, held by a rollback",
+                (true, None) => "  latest",
+                (false, _) => "",
+            };
             let scores: String =
                 scores.iter().map(|(gold, accuracy)| format!("  {gold} {accuracy:.4}")).collect();
             output::line(format_args!(
@@ -103,8 +125,13 @@ impl Versions {
 
 impl Rollback {
     pub fn run(self) -> anyhow::Result<()> {
-        let version = self.common.open()?.roll_back(self.version)?;
-        self.common.report(format!("the latest is now version {}", version.number), &version)
+        let store = self.common.open()?;
+        let version = if self.lift { store.lift()? } else { store.roll_back(self.version)? };
+        let hold = match store.index()?.held {
+            Some(_) => "until `sensemill rollback --lift`",
+            None => "until the next is published",
+        };
+        self.common.report(format!("the latest is now version {}, {hold}", version.number), &version)
     }
 }
 
