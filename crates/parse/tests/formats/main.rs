@@ -2,6 +2,7 @@
 
 mod metamap;
 mod pubmed;
+mod quirks;
 mod text;
 
 use std::sync::LazyLock;
