@@ -1,5 +1,6 @@
 //! What the fuzz targets share. Any error is a fine outcome; a panic, a hang or a huge allocation is not.
 
+use std::fs;
 use std::path::Path;
 use std::sync::{Arc, LazyLock};
 
@@ -50,4 +51,20 @@ pub fn answer_note(model: &Arc<Model>, vocabulary: &Vocabulary) -> Result<()> {
     read(include_bytes!("../../examples/note.txt"), &options, |_, batch| {
         batch.documents().iter().try_for_each(|document| answer(&methods, document))
     })
+}
+
+/// Writes the files of a folder that is given as `tail -n +1 FILE...` prints it.
+pub fn unpack(bytes: &[u8], folder: &Path) {
+    let mut files = Vec::new();
+    for line in bytes.split_inclusive(|&byte| byte == b'\n') {
+        match str::from_utf8(line).ok().and_then(|line| line.strip_prefix("==> ")?.strip_suffix(" <==\n")) {
+            Some(name) => files.push((name, Vec::new())),
+            None => files.last_mut().into_iter().for_each(|(_, content)| content.extend(line)),
+        }
+    }
+    let is_inside = |name: &str| name.starts_with(char::is_alphanumeric) && !name.contains("..");
+    for (name, content) in files.into_iter().filter(|(name, _)| is_inside(name)) {
+        let path = folder.join(name);
+        let _ = fs::create_dir_all(path.parent().unwrap()).and_then(|()| fs::write(&path, content));
+    }
 }

@@ -11,7 +11,7 @@ use std::path::Path;
 
 use sensemill_disambiguate::{Result, Vocabulary};
 use sensemill_evaluate::{GoldOptions, GoldSet, Published};
-use sensemill_fuzz::{MODEL, VOCABULARY, answer_note};
+use sensemill_fuzz::{MODEL, VOCABULARY, answer_note, unpack};
 use sensemill_similarity::{InformationContent, Measure, Taxonomy, Vectors, WordNet};
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
@@ -22,27 +22,14 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     }
 });
 
-fn unpack(bytes: &[u8], folder: &Path) {
-    let mut files = Vec::new();
-    for line in bytes.split_inclusive(|&byte| byte == b'\n') {
-        match str::from_utf8(line).ok().and_then(|line| line.strip_prefix("==> ")?.strip_suffix(" <==\n")) {
-            Some(name) => files.push((name, Vec::new())),
-            None => files.last_mut().into_iter().for_each(|(_, content)| content.extend(line)),
-        }
-    }
-    let is_inside = |name: &str| name.starts_with(char::is_alphanumeric) && !name.contains("..");
-    for (name, content) in files.into_iter().filter(|(name, _)| is_inside(name)) {
-        let path = folder.join(name);
-        let _ = fs::create_dir_all(path.parent().unwrap()).and_then(|()| fs::write(&path, content));
-    }
-}
-
 /// The name says which reader to try.
 fn open(path: &Path) -> Result<()> {
     match path.file_stem().and_then(|stem| stem.to_str()).unwrap_or_default() {
-        "gold" => {
-            GoldSet::open(path, GoldOptions { vocabulary: Some(&VOCABULARY), all_terms: true, keep_none: true, half: None }).map(drop)
-        }
+        "gold" => GoldSet::open(
+            path,
+            GoldOptions { vocabulary: Some(&VOCABULARY), all_terms: true, keep_none: true, half: None },
+        )
+        .map(drop),
         "published" => Published::read(path, &["cold", "discharge"]).map(drop),
         "vocabulary" => answer_note(&MODEL, &Vocabulary::open(path)?),
         "vectors" => Vectors::open(path)?.get("cold").map(drop),

@@ -47,5 +47,6 @@ fn sound(shelf: &str) -> PathBuf {
 fn merge(shard: ShardFiles, folder: &Path) -> Result<()> {
     let (shards, space) = ([shard.clone(), shard], Workspace::new(folder, 64 << 20));
     let settings = MODEL.summary().settings;
-    sensemill_merge::merge(&shards, &Default::default(), settings, MODEL.normaliser(), &space).map(drop)
+    sensemill_merge::merge(shards.into_iter(), &Default::default(), settings, MODEL.normaliser(), &space)
+        .map(drop)
 }
