@@ -1,6 +1,6 @@
 """Train skip-gram word vectors on abstracts, for `sensemill --method coverage`.
 
-    python scripts/train_vectors.py ../shared/data/abstracts --out vectors.bin
+    python scripts/train_vectors.py $SENSEMILL_DATA/abstracts --out vectors.bin
 
 The input is a folder of JSON Lines files, plain or zstd, with `title` and `abstract` fields.
 Needs gensim and zstandard. With one thread, the same input gives the same vectors.

@@ -4,7 +4,6 @@ import json
 import os
 import shutil
 import subprocess
-import sys
 import tempfile
 import time
 from collections.abc import Callable, Sequence
@@ -65,12 +64,18 @@ def zstd_lines(path: Path) -> list[str]:
 
 @dataclass
 class Bench:
-    """The binaries under test, the shared data, and a folder whose contents may outlive the run."""
+    """The binaries under test, the data, and a folder whose contents may outlive the run."""
 
     binary: Path
     data: Path
     scratch: Path
     repeats: int
+    pubmed: Sequence[Path]
+    vocabulary: Path
+
+    def text(self) -> Sequence[Path]:
+        """What stand-in MMO is made of. No tuning has used the last shards of the abstracts."""
+        return self.pubmed or sorted((self.data / "abstracts").iterdir())[-4:]
 
     def run(self, *arguments: object, keep_output: bool = True) -> Run:
         """Runs `sensemill`."""
@@ -99,13 +104,13 @@ class Bench:
         return folder
 
     def mmo(self, era: int) -> list[Path]:
-        """Gzipped stand-in MMO in shards of 1,000 abstracts. No tuning has used the last shards of text."""
+        """Gzipped stand-in MMO in shards of 1,000 abstracts."""
 
         def make(folder: Path) -> None:
-            text = sorted((self.data / "abstracts").iterdir())[-4:]
-            tool = [sys.executable, self.data.parent / "tools/make_mmo.py", "--era", era, "--out", folder]
-            size = ["--per-file", 1000, "--limit", 20_000 if era == 2012 else 6_000, "--jobs", os.cpu_count()]
-            timed([*tool, "--vocabulary", self.data / "vocabulary", *size, *text])
+            size = ["--citations", 1000, "--limit", 20_000 if era == 2012 else 6_000]
+            self.tool(
+                "mmo", *self.text(), "--vocabulary", self.vocabulary, "--era", era, "--out", folder, *size
+            )
 
         return sorted(self.cached(f"mmo{era}", make).glob("*.gz"))
 

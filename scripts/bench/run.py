@@ -7,6 +7,7 @@ First run `cargo build --release --workspace` and `pip install -r tests/python/r
 import argparse
 import importlib
 import json
+import os
 import tempfile
 from pathlib import Path
 
@@ -24,7 +25,20 @@ def main() -> None:
     )
     parser.add_argument("names", nargs="*", metavar="BENCHMARK", help="which to run (default: all)")
     parser.add_argument("--binary", type=Path, default=ROOT / "target/release/sensemill")
-    parser.add_argument("--data", type=Path, default=ROOT.parent / "shared/data")
+    parser.add_argument(
+        "--data",
+        type=Path,
+        default=os.environ.get("SENSEMILL_DATA", ROOT.parent / "shared/data"),
+        help="the data folder (default: $SENSEMILL_DATA)",
+    )
+    parser.add_argument(
+        "--pubmed",
+        type=Path,
+        action="append",
+        default=[],
+        help="make MetaMap's output of this file, in place of the folder's abstracts",
+    )
+    parser.add_argument("--vocabulary", type=Path, help="map it with this, in place of the folder's")
     parser.add_argument("--scratch", type=Path, help="keep generated inputs here, so that they are made once")
     parser.add_argument("--repeats", type=int, default=3, help="report the best of this many runs")
     arguments = parser.parse_args()
@@ -34,7 +48,11 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as temporary:
         scratch = (arguments.scratch or Path(temporary)).resolve()
         scratch.mkdir(parents=True, exist_ok=True)
-        bench = Bench(arguments.binary.resolve(), arguments.data.resolve(), scratch, arguments.repeats)
+        data = arguments.data.resolve()
+        vocabulary = arguments.vocabulary or data / "vocabulary"
+        bench = Bench(
+            arguments.binary.resolve(), data, scratch, arguments.repeats, arguments.pubmed, vocabulary
+        )
         for name in arguments.names or BENCHMARKS:
             print(json.dumps({name: BENCHMARKS[name](bench)}, indent=2), flush=True)
 

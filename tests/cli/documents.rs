@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use serde_json::{Value, json};
 
-use crate::support::{Sandbox, assert_contains, shared};
+use crate::support::{Sandbox, assert_contains, data};
 use crate::test_sets::trained;
 
 const DISAMBIGUATE: &str = "disambiguate --model model --vocabulary concepts.csv";
@@ -100,7 +100,7 @@ fn metamaplite_is_read_with_its_text_and_that_text_only_once() {
     assert_eq!(places(&sandbox, "notes"), ["a.txt 9..18 discharge"]);
     assert_eq!(sandbox.json_lines("disambiguate --model model notes")[0]["choice"], "A");
 
-    let Some(real) = shared("data/metamaplite") else { return };
+    let Some(real) = data("metamaplite") else { return };
     sandbox.link("real", &real);
     let text: Vec<_> = std::fs::read_to_string(real.join("fever.txt")).unwrap().chars().collect();
     let answers = sandbox.json_lines("disambiguate --model model real");

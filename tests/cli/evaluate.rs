@@ -3,7 +3,7 @@
 use sensemill_evaluate::{Column, FirstPaper, Precisions};
 use serde_json::{Value, json};
 
-use crate::support::{Sandbox, assert_contains, shared};
+use crate::support::{Sandbox, assert_contains, data};
 use crate::test_sets::{column, trained};
 
 const FLUID: &str = "C0012621";
@@ -111,7 +111,7 @@ fn one_command_gives_the_first_papers_tables_from_one_parse() {
 
 #[test]
 fn the_first_papers_own_rows_give_its_means_and_its_counts_of_terms_won() {
-    let Some(paper) = shared("papers/semantic-type-classification.txt") else { return };
+    let Some(paper) = data("../papers/semantic-type-classification.txt") else { return };
     let paper = std::fs::read_to_string(paper).unwrap();
     let rows =
         paper.lines().map(|line| line.split('\t').skip(1).map(str::parse).collect::<Result<Vec<f64>, _>>());

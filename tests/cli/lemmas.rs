@@ -5,11 +5,11 @@ use std::collections::HashMap;
 use sensemill_core::Normaliser;
 use sensemill_disk::input::for_each_line;
 
-use crate::support::shared;
+use crate::support::data;
 
 #[test]
 fn the_rules_agree_with_the_lexicon_on_real_abstracts() {
-    let Some(data) = shared("data") else { return };
+    let Some(data) = data("") else { return };
     let (mut listed, mut tokens) = (HashMap::<String, Vec<String>>::new(), HashMap::<String, u64>::new());
     for_each_line(&data.join("lexicon/lemmas.csv.gz"), |_, row| {
         let row: Vec<_> = row.split(',').collect();

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::corpus::{self, Citation, ERAS, Era};
-use crate::support::{Sandbox, assert_contains, gzip, repository, shared};
+use crate::support::{Sandbox, assert_contains, data, gzip, repository};
 
 /// The text, offsets and candidates' names of each ambiguous span.
 fn spans(mmo: impl AsRef<[u8]>) -> Vec<Value> {
@@ -35,7 +35,7 @@ fn units(units: &str) -> String {
 
 #[test]
 fn real_files_give_the_independent_readers_totals() {
-    let Some(folder) = shared("data/metamap") else { return };
+    let Some(folder) = data("metamap") else { return };
     let sandbox = Sandbox::new();
     sandbox.link("real", &folder);
     let expected: serde_json::Map<_, _> =

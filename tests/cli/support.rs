@@ -14,9 +14,10 @@ pub fn repository(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("../..").join(path)
 }
 
-/// A path in `../shared`. Without that folder the test says that it skips, which CI does not allow.
-pub fn shared(path: &str) -> Option<PathBuf> {
-    let path = repository("../shared").join(path);
+/// A path in the data folder, `$SENSEMILL_DATA`. Without it the test says that it skips, which CI does not allow.
+pub fn data(path: &str) -> Option<PathBuf> {
+    let folder = std::env::var_os("SENSEMILL_DATA").map_or_else(|| "../shared/data".into(), PathBuf::from);
+    let path = repository("").join(folder).join(path);
     if !path.exists() {
         assert!(std::env::var_os("CI").is_none(), "CI needs {}", path.display());
         // Past the test harness, which would swallow `eprintln!`.

@@ -64,8 +64,8 @@ def repository():
 
 @pytest.fixture(scope="session")
 def data():
-    folder = ROOT.parent / "shared/data"
-    need(folder.exists(), "../shared")
+    folder = Path(os.environ.get("SENSEMILL_DATA", ROOT.parent / "shared/data")).resolve()
+    need(folder.exists(), f"{folder}: set SENSEMILL_DATA")
     return folder
 
 
@@ -95,6 +95,7 @@ def stand_in_mmo(data, tmp_path_factory):
     @functools.cache
     def make(era):
         folder, text = tmp_path_factory.mktemp(f"mmo{era}"), min((data / "abstracts").iterdir())
+        need((data.parent / "tools/make_mmo.py").exists(), "tools/make_mmo.py beside the data folder")
         tool = [sys.executable, data.parent / "tools/make_mmo.py", "--vocabulary", data / "vocabulary"]
         options = ["--era", str(era), "--out", folder, "--per-file", "100", "--limit", "300", "--jobs", "1"]
         subprocess.run([*tool, *options, text], check=True, capture_output=True)

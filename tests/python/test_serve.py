@@ -1,8 +1,8 @@
 """The server chooses what the command does, for requests made from real and stand-in MetaMap output."""
 
 import gzip
-import subprocess
 import sys
+from itertools import islice
 
 import pytest
 from conftest import ROOT
@@ -12,29 +12,20 @@ from wsd_client import Client, choices, citations, record, serving
 
 
 @pytest.fixture(scope="module")
-def corpus(data, tmp_path_factory):
+def corpus(data, stand_in_mmo):
     """Each citation's utterances: all the real ones that have phrases, and 25 made by the stand-in."""
-    folder = tmp_path_factory.mktemp("mmo")
-    tool = [
-        sys.executable,
-        data.parent / "tools/make_mmo.py",
-        "--era",
-        "2015",
-        "--limit",
-        "25",
-        "--out",
-        folder,
-    ]
-    subprocess.run(
-        [*tool, "--vocabulary", data / "vocabulary", data / "abstracts/abstracts-15.jsonl.zst"], check=True
-    )
     real = [
         path.read_text("latin-1")
         for path in sorted(data.glob("metamap/*.mmo"))
         if "mappings-only" not in path.name
     ]
-    texts = [*real, *(gzip.decompress(path.read_bytes()).decode() for path in folder.glob("*.gz"))]
-    return [citation for text in texts for citation in citations(iter(text.splitlines()))]
+    made_up = citations(
+        iter(gzip.decompress(min(stand_in_mmo(2015).glob("*.gz")).read_bytes()).decode().splitlines())
+    )
+    return [
+        *(citation for text in real for citation in citations(iter(text.splitlines()))),
+        *islice(made_up, 25),
+    ]
 
 
 def check(sensemill, flags, corpus, folder):

@@ -3,6 +3,7 @@
 mod counting;
 mod generate;
 mod inflate;
+mod mmo;
 mod pubmed;
 mod template;
 
@@ -12,6 +13,8 @@ use clap::Parser;
 enum Command {
     /// Inflate gzip files with zlib-rs and do nothing else
     Inflate(inflate::Inflate),
+    /// Write any text, such as a PubMed file, in the layout of MetaMap's machine output
+    Mmo(mmo::Mmo),
     /// Stretch some MMO into a corpus of any size, with a vocabulary that keeps growing
     Generate(generate::Generate),
     /// The same for PubMed XML with MeSH headings
@@ -23,6 +26,7 @@ enum Command {
 fn main() -> anyhow::Result<()> {
     match Command::parse() {
         Command::Inflate(command) => command.run(),
+        Command::Mmo(command) => command.run(),
         Command::Generate(command) => command.run(),
         Command::Pubmed(command) => command.run(),
         Command::Count(command) => command.run(),

@@ -1,5 +1,7 @@
 //! Putting documents and text to a method. Every interface gets its answers here.
 
+use std::ops::Range;
+
 use sensemill_core::{Document, Result};
 use sensemill_extract::Terms;
 use sensemill_mapper::{Mapper, Mention};
@@ -52,27 +54,24 @@ impl<'a> Session<'a> {
         }
         self.judge.options.check_mentions(self.method, Some(mentions))?;
         self.read(text, mentions)?;
-        let mut answers = vec![None; mentions.len()];
-        for answer in self.judge.answer(&self.document)? {
-            if let Some(number) = self.document.spans()[answer.span].mention {
-                answers[number as usize] = Some(answer);
-            }
-        }
+        // Offsets are counted on from the last, so mentions are taken in the order of the text.
+        let mut order = Vec::from_iter(0..mentions.len());
+        order.sort_by_key(|&number| mentions[number].place.start);
+        let mut answers = vec![Answer::default(); mentions.len()];
         let mut offsets = self.document.offsets();
-        let mut unknown = |mention: &Mention| {
-            let place = offsets.of(mention.place.clone());
-            Answer {
-                start: place.start,
-                end: place.end,
-                text: &text[mention.place.clone()],
-                ..Answer::default()
+        for number in order {
+            let place = mentions[number].place.clone();
+            let Range { start, end } = offsets.of(place.clone());
+            answers[number] = Answer { start, end, text: &text[place], ..Answer::default() };
+        }
+        let document = &self.document;
+        self.judge.for_each_answer(document, |answer| {
+            if let Some(number) = document.spans()[answer.span].mention {
+                answers[number as usize] = answer;
             }
-        };
-        Ok(answers
-            .into_iter()
-            .zip(mentions)
-            .map(|(answer, of)| answer.unwrap_or_else(|| unknown(of)))
-            .collect())
+            Ok(())
+        })?;
+        Ok(answers)
     }
 
     /// An answer to each of the document's [questions](Document::questions), in reading order. With

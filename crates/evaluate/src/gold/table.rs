@@ -134,7 +134,7 @@ impl Row<'_> {
     /// The offsets lead, since a spreadsheet turns the text "SEPT2" into a date. If the sentence was edited, the
     /// mention is the nearest use of the text.
     fn place(&self, sentence: &str, offsets: Range<usize>) -> Result<Range<usize>, String> {
-        let written = self.cell("text")?;
+        let written = self.cell("text")?.trim();
         let given = byte_positions(sentence)(offsets.clone());
         let is_there = given.clone().is_some_and(|place| sentence[place].eq_ignore_ascii_case(written));
         let uses =

@@ -109,7 +109,8 @@ function senseRow(mention, sense, probability, description) {
 
 async function addDefinition(row, cui) {
   const concept = await fetchJson(`v1/concept?${new URLSearchParams({ id: cui })}`).catch(() => null);
-  if (concept?.definitions.length) row.append(element("span", "faint", concept.definitions[0]));
+  const [definition] = concept?.definitions ?? [];
+  if (definition) row.append(Object.assign(element("span", "faint", definition), { title: definition }));
 }
 
 function openMention(mention) {

@@ -1,27 +1,24 @@
 """Trains MedCAT without labels on abstracts and a vocabulary, and scores it on gold sets.
 
     pip install medcat==2.9.0 gensim zstandard
-    python medcat_peer.py --vocabulary ../shared/data/vocabulary \
-        --gold ../shared/data/gold/*.zst --abstracts ../shared/data/abstracts/*.zst
+    D=$SENSEMILL_DATA
+    python medcat_peer.py --vocabulary $D/vocabulary --gold $D/gold/medmentions.jsonl.zst --abstracts $D/abstracts/*
 
 MedCAT needs word vectors, so skip-gram vectors are first trained on the same abstracts and
 timed apart. It is given each gold span and its candidates, as sensemill is, so only its
 choice of sense is scored. Prints one JSON object.
 """
 
-import argparse
 import json
 import re
 import resource
 import time
-from collections import defaultdict
-from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
-from statistics import mean
 from typing import Any
 
+import gold
 import pandas
-import zstandard
 from gensim.models import Word2Vec
 from medcat.cat import CAT
 from medcat.cdb.concepts import get_new_name_info
@@ -30,11 +27,6 @@ from medcat.components.types import CoreComponentType
 from medcat.config import Config
 from medcat.model_creation.cdb_maker import CDBMaker
 from medcat.vocab import Vocab
-
-
-def lines(path: Path) -> Iterator[str]:
-    with zstandard.open(path, "rt", encoding="utf-8", newline="\n") as file:
-        yield from file
 
 
 def word_vectors(texts: list[str]) -> Any:
@@ -48,14 +40,12 @@ def word_vectors(texts: list[str]) -> Any:
 
 
 def concept_database(folder: Path, config: Any) -> Any:
-    rows = (line.split("|") for line in lines(folder / "MRCONSO.RRF.zst"))
-    names = [(row[0], row[14], "P" if row[2] == "P" else "A") for row in rows]
+    names = [(cui, name, "P" if is_preferred else "A") for cui, name, is_preferred in gold.names(folder)]
     table = pandas.DataFrame(names, columns=["cui", "name", "name_status"])
     return CDBMaker(config).prepare_csvs([table])
 
 
-def credit(cat: Any, document: Any, mention: dict[str, Any]) -> float:
-    """1 for the right sense, and 1/k for a k-way tie that holds it."""
+def similarities(cat: Any, document: Any, mention: dict[str, Any]) -> dict[str, float]:
     model = cat.pipe.get_component(CoreComponentType.linking).context_model
     start, end = mention["start"], mention["end"]
     tokens = [t for t in document if start - len(t.base.text) < t.base.char_index < end]
@@ -65,36 +55,22 @@ def credit(cat: Any, document: Any, mention: dict[str, Any]) -> float:
         entity = cat.pipe.tokenizer.entity_from_tokens(tokens)
         name = cat.config.general.separator.join(t.base.lower for t in tokens if t.base.text.isalnum())
         model.name2info.setdefault(name, get_new_name_info(name))
-        cuis, similarities, _ = model.get_all_similarities(
-            known, entity, name, document, PerDocumentTokenCache()
-        )
-        scores.update((cui, score) for cui, score in zip(cuis, similarities, strict=True) if cui)
-    best = [cui for cui, score in scores.items() if score == max(scores.values())]
-    return (mention["sense"] in best) / len(best)
+        cuis, found, _ = model.get_all_similarities(known, entity, name, document, PerDocumentTokenCache())
+        scores.update((cui, score) for cui, score in zip(cuis, found, strict=True) if cui)
+    return scores
 
 
-def evaluate(cat: Any, gold: Path) -> dict[str, float]:
-    by_term = defaultdict(list)
-    for record in map(json.loads, lines(gold)):
-        document = cat.pipe.get_doc(record["text"])
-        for mention in record["mentions"]:
-            by_term[mention["term"]].append(credit(cat, document, mention))
-    return {
-        "accuracy": mean(score for scores in by_term.values() for score in scores),
-        "macro_accuracy": mean(map(mean, by_term.values())),
-    }
+def score(cat: Any, record: gold.Record) -> list[dict[str, float]]:
+    document = cat.pipe.get_doc(record["text"])
+    return [similarities(cat, document, mention) for mention in record["mentions"]]
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--vocabulary", type=Path, required=True)
-    parser.add_argument("--gold", type=Path, nargs="+", required=True)
-    parser.add_argument("--abstracts", type=Path, nargs="+", required=True)
+    parser = gold.argument_parser(__doc__)
     parser.add_argument("--limit", type=int, help="train concepts on this many; vectors learn from all")
     args = parser.parse_args()
 
-    records = (json.loads(line) for path in args.abstracts for line in lines(path))
-    texts = [f"{record['title']} {record['abstract']}" for record in records]
+    texts = gold.texts(args.abstracts)
     started = time.process_time()
     vocab = word_vectors(texts)
     vectors_done = time.process_time()
@@ -109,7 +85,10 @@ def main() -> None:
         "concept_database_cpu_s": database_done - vectors_done,
         "training_cpu_s": time.process_time() - database_done,
         "peak_mib": resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1024,
-        "gold": {path.name: evaluate(cat, path) for path in args.gold},
+        "gold": {
+            path.name: gold.accuracy(gold.records(path, args.documents), partial(score, cat))
+            for path in args.gold
+        },
     }
     print(json.dumps(report))
 
