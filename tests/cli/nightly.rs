@@ -124,6 +124,7 @@ fn an_exclusion_list_is_read_as_it_was_saved_or_refused() {
     }
     for (list, cause) in [
         ("951\nnine\n", "list:2: `nine` is not a PMID"),
+        ("PMID,Year\n#N/A,1001\n951,1002\n", "list:2: `#n/a` is not a PMID"),
         ("PMID,Year\nn/a,1001\n", "list:2: `n/a` is not a PMID"),
         ("PMID,Year\n\"1,001\",2020\n", "list:2: `1,001` may be one PMID or several"),
     ] {

@@ -1,11 +1,13 @@
 //! Lists of PMIDs to leave out.
 
+use std::borrow::Cow;
 use std::path::PathBuf;
 
 use roaring::RoaringBitmap;
 use sensemill_core::{Error, Pmid, Result};
+use sensemill_disk::delimited::{Header, rows, starts_comment};
 
-const SEPARATORS: [u8; 4] = *b"\t;|,";
+const HEADINGS: [&str; 3] = ["pmid", "pmids", "pubmedid"];
 
 /// The PMIDs of all the files.
 ///
@@ -42,12 +44,12 @@ impl List {
             self.pmids.insert(pmid.get());
             return Ok(());
         }
-        if line.trim().is_empty() || line.starts_with('#') {
+        if line.trim().is_empty() || starts_comment(line.as_bytes()) {
             return Ok(());
         }
         if let Some((separator, column)) = self.column {
-            let cells = cells(line, separator);
-            return self.add(cells.get(column).ok_or("the row has no cell under the heading PMID")?);
+            return self
+                .add(&cell(line, separator, column).ok_or("the row has no cell under the heading PMID")?);
         }
         if self.pmids.is_empty() && !words(line).next().is_some_and(|word| word.starts_with(char::is_numeric))
         {
@@ -75,18 +77,23 @@ impl List {
 }
 
 fn find_heading(line: &str) -> Option<(u8, usize)> {
-    let separator = SEPARATORS.into_iter().find(|&separator| line.contains(char::from(separator)))?;
-    let is_heading = |cell: &String| matches!(cell.trim(), "pmid" | "pmids" | "pubmed id" | "pubmed_id");
-    Some((separator, cells(line, separator).iter().position(is_heading)?))
+    let header = Header::find(line.as_bytes(), |header| {
+        header.headings.len() > 1 && header.column(&HEADINGS).is_some()
+    })?;
+    Some((header.separator, header.column(&HEADINGS)?))
 }
 
-fn cells(line: &str, separator: u8) -> Vec<String> {
-    let mut reader = csv::ReaderBuilder::new().delimiter(separator).from_reader(line.as_bytes());
-    reader.headers().into_iter().flatten().map(String::from).collect()
+fn cell(line: &str, separator: u8, column: usize) -> Option<Cow<'_, str>> {
+    // Making a CSV reader takes far longer than reading a row.
+    if !line.contains('"') {
+        return line.split(char::from(separator)).nth(column).map(Cow::from);
+    }
+    Some(rows(separator, line.as_bytes()).records().next()?.ok()?.get(column)?.to_owned().into())
 }
 
 fn words(text: &str) -> impl Iterator<Item = &str> {
-    let text = text.split('#').next().unwrap_or_default();
+    let comment = text.match_indices('#').find(|(at, _)| starts_comment(&text.as_bytes()[*at..]));
+    let text = comment.map_or(text, |(at, _)| &text[..at]);
     let words = text.split(|c: char| c.is_whitespace() || ",;|\"".contains(c));
     let words = words.map(|word| word.trim_start_matches("pmid").trim_start_matches([':', '-']));
     words.filter(|word| !word.is_empty())

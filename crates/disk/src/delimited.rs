@@ -54,6 +54,15 @@ pub fn rows<R: std::io::Read>(separator: u8, content: R) -> csv::Reader<R> {
     csv::ReaderBuilder::new().delimiter(separator).has_headers(false).flexible(true).from_reader(content)
 }
 
+/// Whether text starts a comment with `#`, and is not a spreadsheet's error such as `#N/A` or `#REF!`.
+pub fn starts_comment(text: &[u8]) -> bool {
+    const ERRORS: [&str; 7] = ["n/a", "ref!", "value!", "div/0!", "name?", "num!", "null!"];
+    let is_error = |rest: &[u8], error: &str| {
+        rest.get(..error.len()).is_some_and(|start| start.eq_ignore_ascii_case(error.as_bytes()))
+    };
+    text.strip_prefix(b"#").is_some_and(|rest| !ERRORS.iter().any(|error| is_error(rest, error)))
+}
+
 /// Puts an apostrophe before text that a spreadsheet would run as a formula.
 pub fn escape_formula(cell: &str) -> Cow<'_, str> {
     if is_like_formula(cell) { format!("'{cell}").into() } else { cell.into() }

@@ -3,7 +3,7 @@
 use csv::ByteRecord;
 use sensemill_core::{Identity, Pmid, Result};
 use sensemill_disk::bytes::text;
-use sensemill_disk::delimited::{Header, rows};
+use sensemill_disk::delimited::{Header, rows, starts_comment};
 
 use crate::lines::LineNumbers;
 use crate::{Batch, Chunk, Reader};
@@ -58,7 +58,8 @@ impl Layout {
 }
 
 fn is_comment(row: &ByteRecord) -> bool {
-    matches!(row.as_slice().trim_ascii(), [] | [b'#', ..])
+    let written = row.as_slice().trim_ascii();
+    written.is_empty() || starts_comment(written)
 }
 
 impl Reader for Layout {
