@@ -50,13 +50,15 @@ pub(crate) struct Shares {
 impl Budget {
     /// Applies the defaults, after setting aside `held` bytes for what the process has loaded.
     pub fn new(memory: Option<ByteSize>, threads: Option<NonZeroUsize>, held: usize) -> Result<Self> {
-        let (reserved, needed) = (BASE + held, (BASE + held + 2 * A_THREAD).next_multiple_of(MIB));
+        let reserved = BASE + held;
+        let needed = (BASE + held + 2 * A_THREAD).next_multiple_of(MIB);
         let memory = match memory {
             Some(memory) => usize::try_from(memory.as_u64()).unwrap_or(usize::MAX),
             None => (allowed_memory() / 2).clamp(needed, DEFAULT.max(needed)),
         };
         if memory < needed {
-            let (given, needed) = (ByteSize(memory as u64), needed / MIB);
+            let given = ByteSize(memory as u64);
+            let needed = needed / MIB;
             return Err(Error::refused(format!(
                 "--memory {given} is too small: this needs at least {needed}MiB"
             )));

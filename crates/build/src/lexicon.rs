@@ -9,7 +9,9 @@ use sensemill_core::{Error, Normaliser, Result, stable_hash};
 /// file lists, and then the shortest listed one, so the order of the rows does not matter.
 pub(crate) fn read(path: &Path) -> Result<Normaliser> {
     let rules = Normaliser::default();
-    let (mut overrides, mut agreed, mut rows) = (BTreeMap::<String, String>::new(), HashSet::new(), 0);
+    let mut overrides = BTreeMap::<String, String>::new();
+    let mut agreed = HashSet::new();
+    let mut rows = 0;
     sensemill_disk::input::for_each_line(path, |number, line| {
         let line = line.to_lowercase();
         let (form, lemma) = match line.split('|').map(str::trim).collect::<Vec<_>>()[..] {

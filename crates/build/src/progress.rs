@@ -73,7 +73,8 @@ impl Meters {
 
     /// The seconds spent in each stage so far.
     pub(crate) fn seconds(&self) -> std::collections::BTreeMap<Stage, f64> {
-        let (mut seconds, mut end) = (std::collections::BTreeMap::new(), Instant::now());
+        let mut seconds = std::collections::BTreeMap::new();
+        let mut end = Instant::now();
         for &(stage, start) in self.stages.lock().iter().flat_map(|stages| stages.iter().rev()) {
             *seconds.entry(stage).or_default() += (std::mem::replace(&mut end, start) - start).as_secs_f64();
         }

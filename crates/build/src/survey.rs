@@ -234,7 +234,8 @@ impl Build {
             && wsd.old_spans >= TELLING_SPANS
             && wsd.old_spans_with_rivals * RIVAL_RARITY < wsd.old_spans
         {
-            let (rivals, spans) = (wsd.old_spans_with_rivals, wsd.old_spans);
+            let rivals = wsd.old_spans_with_rivals;
+            let spans = wsd.old_spans;
             return Err(Error::input(
                 path,
                 format_args!("only {rivals} of {spans} spans have a rival sense, so {MADE_WITH_WSD}"),

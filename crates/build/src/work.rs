@@ -55,7 +55,8 @@ impl Stamp {
             return Ok(None);
         }
         let file = fs::metadata(path)?;
-        let (modified, changed) = ((file.mtime(), file.mtime_nsec()), (file.ctime(), file.ctime_nsec()));
+        let modified = (file.mtime(), file.mtime_nsec());
+        let changed = (file.ctime(), file.ctime_nsec());
         Ok(file.is_file().then(|| Self { bytes: file.len(), modified, changed, inode: file.ino() }))
     }
 }

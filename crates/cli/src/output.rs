@@ -32,7 +32,8 @@ pub fn object(value: &impl serde::Serialize, as_json: bool) -> anyhow::Result<()
 
 fn fields(object: &serde_json::Value, indent: usize) -> Result<()> {
     for (key, value) in object.as_object().into_iter().flatten() {
-        let (key, width) = (key.replace('_', " "), 26usize.saturating_sub(indent));
+        let key = key.replace('_', " ");
+        let width = 26usize.saturating_sub(indent);
         match value {
             serde_json::Value::Null => {}
             serde_json::Value::Object(_) => {

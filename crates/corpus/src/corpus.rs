@@ -53,7 +53,8 @@ impl Corpus {
     /// Opens the stored citations of shards, of which later ones revise earlier ones. All survive until
     /// [`find_survivors`](crate::find_survivors) says otherwise.
     pub fn open(shards: impl IntoIterator<Item = impl AsRef<Path>>) -> Result<Self> {
-        let (mut parts, mut citations) = (Vec::new(), 0);
+        let mut parts = Vec::new();
+        let mut citations = 0;
         for (shard, path) in (0..).zip(shards) {
             let path = Arc::<Path>::from(path.as_ref());
             for segment in StoredShard::open(&path)?.segments {
@@ -162,7 +163,8 @@ impl Corpus {
     ) -> Result<Vec<S>> {
         let next = AtomicUsize::new(0);
         let states = rayon::broadcast(|_| {
-            let (mut own, mut reader) = (None, SegmentReader::default());
+            let mut own = None;
+            let mut reader = SegmentReader::default();
             while let Some(part) = self.parts.get(next.fetch_add(1, Relaxed)) {
                 let own = match &mut own {
                     Some(own) => own,

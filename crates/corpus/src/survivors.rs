@@ -129,7 +129,8 @@ struct Judge<'a> {
 
 impl Judge<'_> {
     fn judge_all(mut self, mut merge: Merge<'_>) -> Result<Survivors> {
-        let (mut current, mut records) = (0, Vec::new());
+        let mut current = 0;
+        let mut records = Vec::new();
         while let Some((pmid, mut value)) = merge.next_record()? {
             let (Some(revision), Some(number)) = (take_number(&mut value), take_number(&mut value)) else {
                 return Err(merge.malformed());
@@ -152,7 +153,8 @@ impl Judge<'_> {
     /// Empties `records`, which are all those of one PMID.
     fn judge(&mut self, pmid: u32, records: &mut Vec<Record>) -> Result<()> {
         records.sort_unstable();
-        let (mut is_settled, mut later) = (false, None::<Record>);
+        let mut is_settled = false;
+        let mut later = None::<Record>;
         while let Some(record) = records.pop() {
             let successor = later.replace(record).filter(|later| later.revision == record.revision);
             let losses = &mut self.survivors.losses;
@@ -182,7 +184,8 @@ impl Judge<'_> {
     }
 
     fn write_range(&mut self) -> Result<()> {
-        let (mut pmids, mut bytes) = (std::mem::take(&mut self.range), Vec::new());
+        let mut pmids = std::mem::take(&mut self.range);
+        let mut bytes = Vec::new();
         if let Some(first) = pmids.min() {
             pmids.optimize();
             pmids.serialize_into(&mut bytes).cannot("write", self.file.path())?;

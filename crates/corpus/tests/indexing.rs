@@ -57,7 +57,7 @@ fn each_survivor_gets_its_own_headings_the_latest_revisions_and_every_row() -> R
     let note = record(Identity::Named("1234"), &[]);
 
     let mut expected = BTreeMap::new();
-    let headings: BTreeMap<_, _> = pubmed.iter().cloned().filter(|(pmid, _)| pmid % 7 != 1).collect();
+    let headings: BTreeMap<_, _> = pubmed.iter().filter(|(pmid, _)| pmid % 7 != 1).cloned().collect();
     for (pmid, own) in texts.iter().filter(|(pmid, _)| pmid % 10 != 0) {
         let listed = rows.iter().filter(|row| row.0 == *pmid).flat_map(|row| &row.1);
         let ids: BTreeSet<_> =

@@ -135,7 +135,9 @@ impl BlockFile {
 
     /// Everything in the file so far, as one block, so that a single check can cover it.
     pub fn whole(&self) -> Result<Block> {
-        let (length, mut hasher, mut bytes) = (self.size(), Xxh3Default::new(), Vec::new());
+        let length = self.size();
+        let mut hasher = Xxh3Default::new();
+        let mut bytes = Vec::new();
         for offset in (0..length).step_by(1 << 18) {
             bytes.resize((length - offset).min(1 << 18) as usize, 0);
             self.read_at(offset, &mut bytes)?;

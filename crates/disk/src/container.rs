@@ -94,7 +94,8 @@ impl FileWriter {
 impl BlockFile {
     /// Checks the frame of a file that [`FileWriter`] wrote, and reads its root.
     pub fn root<T: Root>(&self, kind: FileKind) -> Result<T> {
-        let (path, FileKind { noun, version: supported, .. }) = (self.path(), kind);
+        let path = self.path();
+        let FileKind { noun, version: supported, .. } = kind;
         let mut header = [0; HEADER as usize];
         self.read_at(0, &mut header[..HEADER.min(self.size()) as usize])?;
         let [magic @ .., a, b, c, d] = header;

@@ -82,9 +82,11 @@ impl Runs {
         space: &Workspace,
         transfer: impl Fn(Merge<'_>, &mut RunWriter<'_>) -> Result<()> + Sync,
     ) -> Result<OpenRuns> {
-        let (mut runs, fan_in) = (self.0, space.fan_in());
+        let mut runs = self.0;
+        let fan_in = space.fan_in();
         while runs.len() > fan_in {
-            let (file, mut longer) = (space.temporary()?, Vec::new());
+            let file = space.temporary()?;
+            let mut longer = Vec::new();
             // Merge no more than it takes to get within the fan-in.
             while runs.len() > 1 && runs.len() + longer.len() > fan_in {
                 let excess = runs.len() + longer.len() - fan_in;

@@ -23,7 +23,8 @@ impl Names {
     /// The number of `name`, and whether it is new.
     #[inline]
     pub fn number(&mut self, name: &[u8]) -> (u32, bool) {
-        let (arena, next) = (&mut self.arena, self.table.len() as u32);
+        let arena = &mut self.arena;
+        let next = self.table.len() as u32;
         let held = |slot: &Slot| &arena[slot.start as usize..][..slot.length as usize];
         match self.table.entry(stable_hash(name), |slot| held(slot) == name, |slot| stable_hash(held(slot))) {
             Entry::Occupied(slot) => (slot.get().number, false),

@@ -83,7 +83,8 @@ impl<'a> RunWriter<'a> {
     #[inline]
     pub fn push(&mut self, key: u64, value: &[u8]) -> Result<()> {
         if self.bytes.is_empty() {
-            (self.first_key, self.last_key) = (key, key);
+            self.first_key = key;
+            self.last_key = key;
         }
         put_number(&mut self.bytes, key - self.last_key);
         put_bytes(&mut self.bytes, value);
@@ -137,13 +138,15 @@ impl<'a> Cursor<'a> {
         if self.value.end == self.bytes.len() {
             let Some(&(first_key, block)) = self.blocks.split_off_first() else { return Ok(None) };
             self.file.read_packed(block, &mut self.bytes)?;
-            (self.key, self.value) = (first_key, 0..0);
+            self.key = first_key;
+            self.value = 0..0;
         }
         let mut rest = &self.bytes[self.value.end..];
         let key = take_number(&mut rest).and_then(|step| self.key.checked_add(step));
         let (key, value) = key.zip(take_bytes(&mut rest)).ok_or_else(|| self.file.malformed())?;
         let end = self.bytes.len() - rest.len();
-        (self.key, self.value) = (key, end - value.len()..end);
+        self.key = key;
+        self.value = end - value.len()..end;
         Ok(Some(key))
     }
 

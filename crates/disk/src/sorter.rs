@@ -24,7 +24,8 @@ pub struct Sorter<'a> {
 impl<'a> Sorter<'a> {
     /// A sorter that holds at most `memory` bytes.
     pub fn new(space: &'a Workspace, memory: usize) -> Result<Self> {
-        let (file, memory) = (space.temporary()?, memory.min(USEFUL_MEMORY));
+        let file = space.temporary()?;
+        let memory = memory.min(USEFUL_MEMORY);
         Ok(Self { space, file, memory, records: Vec::new(), values: Vec::new(), runs: Vec::new() })
     }
 

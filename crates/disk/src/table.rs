@@ -26,7 +26,8 @@ impl TableIndex {
 
     /// Copies the ranges of one table, given in key order, from the file they were written in.
     pub fn join(ranges: impl IntoIterator<Item = Self>, from: &BlockFile, to: &BlockFile) -> Result<Self> {
-        let (mut joined, mut bytes) = (Self::default(), Vec::new());
+        let mut joined = Self::default();
+        let mut bytes = Vec::new();
         for range in ranges {
             joined.first_keys.extend(range.first_keys);
             for block in range.blocks {
@@ -103,7 +104,8 @@ impl<'a> TableWriter<'a> {
             starts[bucket_of(*key, count) + 1] += record.len() as u32;
         }
         (1..=count).for_each(|bucket| starts[bucket] += starts[bucket - 1]);
-        let (mut next, mut records) = (starts.clone(), vec![0; self.records.len()]);
+        let mut next = starts.clone();
+        let mut records = vec![0; self.records.len()];
         for (key, record) in self.pending.drain(..) {
             let at = &mut next[bucket_of(key, count)];
             records[*at as usize..][..record.len()].copy_from_slice(&self.records[record.clone()]);

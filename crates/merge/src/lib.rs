@@ -52,7 +52,8 @@ pub fn merge(
     let file = space.temporary()?;
     let survivors = find_survivors(&corpus, excluded, &file, space)?;
 
-    let (mut runs, mut totals) = (Vec::new(), Totals::default());
+    let mut runs = Vec::new();
+    let mut totals = Totals::default();
     for shard in shards {
         let counts = ShardCounts::open(&shard.counts)?;
         totals.add(&counts.totals);

@@ -56,10 +56,13 @@ fn write_range(
     pruned_types: &[SemanticType],
     file: &BlockFile,
 ) -> Result<(TableIndex, Sums)> {
-    let (mut table, mut sums) = (TableWriter::new(file), Sums::new(codes));
-    let (mut pairs, mut record) = (Vec::new(), Vec::new());
+    let mut table = TableWriter::new(file);
+    let mut sums = Sums::new(codes);
+    let mut pairs = Vec::new();
+    let mut record = Vec::new();
     for_each_feature(merge, |_, counts| {
-        let (documents, mut is_sound) = (counts.documents as u64, counts.documents >= 0);
+        let documents = counts.documents as u64;
+        let mut is_sound = counts.documents >= 0;
         pairs.clear();
         counts.drain(|semantic_type, count| match codes.encode(semantic_type).filter(|_| count > 0) {
             Some(code) => pairs.push((code as u64, count as u64)),
@@ -91,7 +94,9 @@ fn for_each_feature(
     mut each: impl FnMut(u64, &mut FeatureCounts) -> Result<()>,
 ) -> Result<()> {
     // Names that share a hash are all but unknown, and are still kept apart.
-    let (mut namesakes, mut used, mut current) = (Vec::<FeatureCounts>::new(), 0, 0);
+    let mut namesakes = Vec::<FeatureCounts>::new();
+    let mut used = 0;
+    let mut current = 0;
     loop {
         let record = merge.next_record()?;
         if record.is_none_or(|(key, _)| key != current) {

@@ -64,7 +64,9 @@ pub(crate) struct Shape<const N: usize> {
 
 impl<const N: usize> Shape<N> {
     pub(crate) const fn new(pattern: &[u8; N]) -> Self {
-        let (mut low, mut high, mut at) = ([0; 16], [u8::MAX; 16], 0);
+        let mut low = [0; 16];
+        let mut high = [u8::MAX; 16];
+        let mut at = 0;
         while at < N {
             (low[at], high[at]) = match pattern[at] {
                 b'#' => (b'0', b'9'),

@@ -66,7 +66,8 @@ pub fn run<S: Stage, T: Send>(
     let (requests, inbox) = bounded::<Request<S>>(2 * threads);
     // The channel closes, and the helpers stop, when the last thread has dropped its sender.
     let senders = Mutex::new(vec![requests; threads]);
-    let (next_job, helpers) = (AtomicUsize::new(0), AtomicUsize::new(0));
+    let next_job = AtomicUsize::new(0);
+    let helpers = AtomicUsize::new(0);
     let results = rayon::broadcast(|_| {
         let requests =
             senders.lock().ok().and_then(|mut senders| senders.pop()).expect("a sender for each thread");
@@ -105,7 +106,8 @@ impl<S: Stage> Lane<'_, S> {
                 self.spare.extend((!slot.0.is_oversized()).then_some(slot));
                 continue;
             }
-            let (mut slot, (reply, receiver)) = (self.spare.pop().unwrap_or_default(), bounded(1));
+            let mut slot = self.spare.pop().unwrap_or_default();
+            let (reply, receiver) = bounded(1);
             let outcome = source.next_chunk(&mut slot.0);
             must_catch_up = slot.0.is_oversized() || slot.0.precedes_pause;
             match outcome {

@@ -69,7 +69,8 @@ impl<'a> Source<'a> {
             Format::detect(&head, path)?
         };
         let reader = format.reader(options, path)?;
-        let (path, max_record) = (path.into(), Document::MAX_TEXT);
+        let path = path.into();
+        let max_record = Document::MAX_TEXT;
         Ok(Self {
             path,
             format,
@@ -151,8 +152,9 @@ impl<'a> Source<'a> {
         self.carried.clear();
         self.carried.extend_from_slice(&chunk.buffer[chunk.length..filled]);
         chunk.origin = Some((self.path.clone(), self.reader.clone()));
-        (chunk.first_line, chunk.is_first, chunk.is_last) =
-            (self.next_line, self.chunks == 0, self.is_finished);
+        chunk.first_line = self.next_line;
+        chunk.is_first = self.chunks == 0;
+        chunk.is_last = self.is_finished;
         self.next_line += memchr::memchr_iter(b'\n', chunk.bytes()).count() as u64;
         chunk.has_pmids = self.has_pmids;
         self.chunks += 1;
@@ -184,7 +186,8 @@ fn open_with_head<'a>(
     raw: impl Read + 'a,
     decoding: Decoding,
 ) -> Result<(Box<dyn Read + 'a>, Vec<u8>)> {
-    let (mut content, mut head) = (decoding.apply(raw).cannot("read", path)?, Vec::new());
+    let mut content = decoding.apply(raw).cannot("read", path)?;
+    let mut head = Vec::new();
     content.by_ref().take(HEAD_BYTES).read_to_end(&mut head).map_err(|error| unreadable(path, error))?;
     if head.is_empty() {
         return Err(Error::input(path, "the file is empty"));

@@ -74,8 +74,9 @@ impl RecordFinder {
     fn next_tag(&self, bytes: &[u8], mut at: usize) -> Option<(&'static str, bool, Range<usize>)> {
         loop {
             let found = self.tags.find_in(bytes, (at..bytes.len()).into())?;
-            let (pattern, before, rest) =
-                (found.pattern().as_usize(), &bytes[..found.start()], &bytes[found.end()..]);
+            let pattern = found.pattern().as_usize();
+            let before = &bytes[..found.start()];
+            let rest = &bytes[found.end()..];
             at = found.end();
             let Some(name) = self.names.get(pattern) else {
                 at += memmem::find(rest, [b"-->", b"]]>"][pattern - self.names.len()])?;

@@ -139,7 +139,8 @@ pub(super) fn open(options: Options) -> Result<(sensemill_build::Build, Option<P
 
 pub(super) fn summary(report: &Report) -> String {
     let ShardCounts { parsed, recounted, reused, .. } = report.shards;
-    let (out, seconds) = (report.out.display(), report.seconds.values().sum::<f64>());
+    let out = report.out.display();
+    let seconds = report.seconds.values().sum::<f64>();
     let citations = HumanCount(report.model.as_ref().map_or(0, |model| model.totals.citations));
     let result = match report.outcome {
         Outcome::Built => format!("built {out} from {citations} citations"),
@@ -159,12 +160,13 @@ pub(super) fn summary(report: &Report) -> String {
 fn print_estimate(estimate: &Estimate) -> anyhow::Result<()> {
     estimate.shards.iter().filter(|shard| shard.state != State::Done).try_for_each(super::status::print)?;
     let Estimate { to_parse, to_recount, .. } = estimate;
-    let (total, bytes) = (estimate.shards.len(), HumanBytes(estimate.bytes_to_read));
+    let total = estimate.shards.len();
+    let bytes = HumanBytes(estimate.bytes_to_read);
     let model = if estimate.writes_model { "write the model" } else { "leave the model as it is" };
     output::line(format_args!(
         "would parse {to_parse} of {total} shards ({bytes}), recount {to_recount}, and {model}"
     ))?;
-    let (time, disk) =
-        (HumanDuration(Duration::from_secs_f64(estimate.seconds.ceil())), HumanBytes(estimate.disk_bytes));
+    let time = HumanDuration(Duration::from_secs_f64(estimate.seconds.ceil()));
+    let disk = HumanBytes(estimate.disk_bytes);
     Ok(output::line(format_args!("estimated time {time}, estimated disk {disk}"))?)
 }

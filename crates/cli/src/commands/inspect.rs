@@ -37,7 +37,8 @@ impl Inspect {
         let (files, options) = self.flags.open(&self.inputs, &self.reading)?;
         let outcomes = self.reading.pool()?.install(|| {
             sensemill_parse::run(&Parsing, files.len(), |number, lane| -> Result<_> {
-                let (mut tally, mut rejects) = (Tally::default(), Rejects::default());
+                let mut tally = Tally::default();
+                let mut rejects = Rejects::default();
                 lane.drain(&mut Source::open(&files[number], &options)?, |batch| {
                     batch.documents().iter().for_each(|document| tally.add(document));
                     rejects.add(batch.records().rejects);

@@ -167,8 +167,9 @@ impl SegmentReader {
         self.find_entries().ok_or_else(|| file.malformed())?;
         file.read(segment.blocks, &mut self.bytes)?;
         let blocks = Vec::<(u32, Block)>::from_bytes(&self.bytes).ok_or_else(|| file.malformed())?;
-        let (mut chosen, mut first, mut bytes) =
-            (chosen.into_iter().peekable(), 0u32, std::mem::take(&mut self.bytes));
+        let mut chosen = chosen.into_iter().peekable();
+        let mut first = 0u32;
+        let mut bytes = std::mem::take(&mut self.bytes);
         let mut has_new_entries = true;
         for (citations, block) in blocks {
             let indexes = first..first.saturating_add(citations);
@@ -223,7 +224,8 @@ impl SegmentReader {
         document.clear();
         document.id.push_str(take_str(&mut input)?);
         if let Key::Citation(pmid, revision) = key {
-            (document.pmid, document.revision) = (Some(pmid), revision);
+            document.pmid = Some(pmid);
+            document.revision = revision;
             write!(document.id, "{pmid}").ok()?;
         }
         document.phrases = take_number(&mut input)?.try_into().ok()?;
@@ -253,7 +255,8 @@ impl SegmentReader {
 }
 
 fn take_key(input: &mut &[u8]) -> Option<Key> {
-    let (pmid, detail) = (take_number(input)?.try_into().ok()?, take_number(input)?);
+    let pmid = take_number(input)?.try_into().ok()?;
+    let detail = take_number(input)?;
     let Some(pmid) = Pmid::new(pmid) else { return Some(Key::Text(detail)) };
     let revision = (detail >> 1).try_into().ok()?;
     Some(if detail & 1 == 1 { Key::Deletion(pmid, revision) } else { Key::Citation(pmid, revision) })

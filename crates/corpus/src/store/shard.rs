@@ -138,7 +138,8 @@ mod tests {
 
     #[test]
     fn an_impossible_count_is_refused_before_memory_is_set_aside_for_it() {
-        let (folder, block) = (tempfile::tempdir().unwrap(), Block::default());
+        let folder = tempfile::tempdir().unwrap();
+        let block = Block::default();
         let segment = Segment {
             citations: u32::MAX,
             keys: block,
@@ -148,8 +149,8 @@ mod tests {
             indexing: None,
             has_shared_owners: false,
         };
-        let (path, root) =
-            (folder.path().join("forged"), StoredShard { segments: vec![segment], ..Default::default() });
+        let path = folder.path().join("forged");
+        let root = StoredShard { segments: vec![segment], ..Default::default() };
         sensemill_disk::FileWriter::create(&path, KIND).unwrap().finish(&root).unwrap().commit().unwrap();
         assert!(matches!(StoredShard::open(&path), Err(sensemill_core::Error::Damaged { .. })));
     }

@@ -34,8 +34,10 @@ impl Reader for JsonReader {
     }
 
     fn parse(&self, chunk: &Chunk, batch: &mut Batch) -> Result<()> {
-        let (bytes, mut numbers) = (chunk.bytes(), LineNumbers::new(chunk));
-        let (mut keys, mut is_closed) = (keys(bytes).peekable(), closes(bytes));
+        let bytes = chunk.bytes();
+        let mut numbers = LineNumbers::new(chunk);
+        let mut keys = keys(bytes).peekable();
+        let mut is_closed = closes(bytes);
         while let Some(key) = keys.next() {
             let end = keys.peek().map_or(bytes.len(), |next| next.start);
             let text = sensemill_disk::bytes::text(&bytes[key.end..end]);

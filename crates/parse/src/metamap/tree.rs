@@ -226,8 +226,8 @@ impl Candidate {
             readings.push_match(from.0, to.0)?;
         }
         self.places.iter().for_each(|place| readings.push_place(position(place.start_pos, place.length)));
-        let (matched, name) =
-            (self.candidate_matched.as_bytes().into(), self.candidate_preferred.as_str().into());
+        let matched = self.candidate_matched.as_bytes().into();
+        let name = self.candidate_preferred.as_str().into();
         readings.end_ev(Ev { cui: self.cui.as_str().into(), matched, name })
     }
 }

@@ -43,7 +43,9 @@ impl Reader for XmlReader {
 fn read(record: &str) -> Result<Citation, Fault> {
     let mut parser = quick_xml::Reader::from_str(record);
     parser.config_mut().expand_empty_elements = true;
-    let (mut citation, mut text, mut is_in_mapping) = (Citation::default(), String::new(), false);
+    let mut citation = Citation::default();
+    let mut text = String::new();
+    let mut is_in_mapping = false;
     loop {
         match parser.read_event()? {
             Event::Start(tag) => match tag.name().as_ref() {
@@ -87,7 +89,8 @@ impl Citation {
     }
 
     fn close(&mut self, name: &str, text: &str) -> Option<()> {
-        let (word, number) = (|| text.trim().to_owned(), || text.trim().parse().ok().map(Number));
+        let word = || text.trim().to_owned();
+        let number = || text.trim().parse().ok().map(Number);
         match name {
             "OptName" => self
                 .cmd_line

@@ -144,8 +144,8 @@ impl GivenCandidate {
             Self::Described { cui, name, types } => {
                 let types =
                     types.iter().flatten().map(|name| SemanticType::new(name)).collect::<Result<_, _>>();
-                let (name, types) =
-                    (name.clone().unwrap_or_default(), types.map_err(|cause| cause.to_string())?);
+                let name = name.clone().unwrap_or_default();
+                let types = types.map_err(|cause| cause.to_string())?;
                 Ok(Candidate { cui: cui.to_text(), name, types })
             }
         }

@@ -34,8 +34,8 @@ impl Mappers {
     }
 
     pub(super) fn with(&self, work: impl FnOnce(&mut Mapper) -> Result<()>) -> Result<()> {
-        let (idle, thread) =
-            (|| self.idle.lock().unwrap_or_else(PoisonError::into_inner), rayon::current_thread_index());
+        let idle = || self.idle.lock().unwrap_or_else(PoisonError::into_inner);
+        let thread = rayon::current_thread_index();
         let mapper = idle().remove(&thread);
         let mut mapper = mapper.unwrap_or_else(|| Mapper::within(self.vocabulary.as_ref(), self.memory));
         mapper.skips_context = self.skips_context;

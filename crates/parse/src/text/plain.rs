@@ -65,7 +65,8 @@ impl Reader for PlainReader {
         let bytes = chunk.bytes();
         let name = &self.name;
         let is_whole = chunk.is_first && chunk.is_last && bytes.len() <= LONGEST_WHOLE;
-        let (mut numbers, mut start) = (LineNumbers::new(chunk), 0);
+        let mut numbers = LineNumbers::new(chunk);
+        let mut start = 0;
         self.mappers.with(|mapper| {
             for end in self.unit.ends(bytes).filter(|_| !is_whole).chain([bytes.len()]) {
                 let text = sensemill_disk::bytes::text(&bytes[start..end]);

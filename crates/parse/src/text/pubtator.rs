@@ -67,7 +67,9 @@ impl<'a> Record<'a> {
     }
 
     fn read(lines: impl Iterator<Item = &'a str>) -> Result<(Self, Vec<Fault>), Fault> {
-        let (mut id, mut passages, mut annotations) = ("", Passages::default(), Vec::new());
+        let mut id = "";
+        let mut passages = Passages::default();
+        let mut annotations = Vec::new();
         for (number, line) in (0..).zip(lines).filter(|(_, line)| !line.trim().is_empty()) {
             let owner = line.split(['|', '\t']).next().unwrap_or_default().trim();
             if passages.starts.is_empty() {

@@ -68,7 +68,8 @@ impl Columns {
         let has_more = row.iter().skip(self.width).any(|field| !field.trim_ascii().is_empty());
         let lacks_text = self.passages.iter().flatten().any(|&column| column >= row.len());
         (has_more || lacks_text).then(|| {
-            let (found, width) = (row.len(), self.width);
+let found = row.len();
+let width = self.width;
             format!("the row has {found} fields and the header {width}: text that holds the separator needs quotation marks")
         })
     }

@@ -22,8 +22,10 @@ static MAPPING: LazyLock<ReadOptions> = LazyLock::new(|| {
 /// What an input holds: a line for each document, deletion and reject.
 fn read_with(name: &str, input: &[u8], options: &ReadOptions) -> Result<Vec<String>> {
     let mut source = Source::new(name.as_ref(), input, options)?;
-    let (mut chunk, mut batch) = (Chunk::default(), Batch::default());
-    let (mut lines, mut rejects) = (Vec::new(), Rejects::default());
+    let mut chunk = Chunk::default();
+    let mut batch = Batch::default();
+    let mut lines = Vec::new();
+    let mut rejects = Rejects::default();
     while source.next_chunk(&mut chunk)? {
         chunk.parse(&mut batch)?;
         lines.extend(batch.documents().iter().map(describe));
@@ -86,7 +88,8 @@ fn no_change_to_a_file_makes_a_reader_panic() {
         for _ in 0..1500 {
             let mut bytes = sample.to_vec();
             for _ in 0..random.usize(1..4) {
-                let (at, from) = (random.usize(..bytes.len()), random.usize(..sample.len()));
+                let at = random.usize(..bytes.len());
+                let from = random.usize(..sample.len());
                 let replaced = at..bytes.len().min(at + random.usize(..12));
                 bytes.splice(replaced, sample[from..].iter().copied().take(random.usize(..12)));
             }

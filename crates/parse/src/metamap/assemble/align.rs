@@ -72,7 +72,8 @@ impl Aligner {
         let letters = ahead.ascii_alphanumeric();
         let gap = letters.trailing_zeros();
         let end = gap + letters.unbounded_shr(gap).trailing_ones();
-        let (start, is_plain) = (self.rest.start + gap as usize, ahead.non_ascii().trailing_zeros() > end);
+        let start = self.rest.start + gap as usize;
+        let is_plain = ahead.non_ascii().trailing_zeros() > end;
         let end = self.rest.start + end as usize;
         let is_word = if is_plain && end <= self.rest.end && document.text().as_bytes()[start..end] == *piece
         {
@@ -89,7 +90,8 @@ impl Aligner {
     #[cold]
     fn search(&mut self, document: &mut Document, piece: &str) -> bool {
         let Some(word) = words(piece).reduce(|all, next| all.start..next.end) else { return false };
-        let (word, at) = (&piece[word], self.rest.start);
+        let word = &piece[word];
+        let at = self.rest.start;
         let mut end = self.rest.end.min(at + 64 * MAX_DROPPED_WORDS + word.len());
         while !document.text().is_char_boundary(end) {
             end -= 1;

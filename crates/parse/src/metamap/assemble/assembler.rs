@@ -123,7 +123,8 @@ impl Assembler<'_> {
                     let every = |position: u16| all.clone().nth(usize::from(position) - 1);
                     let content = |position: u16| self.content_words.get(usize::from(position) - 1).copied();
                     // No field says which words a match map counts, so the ev's position checks the guess.
-                    let (first, last) = (span.positions[0], span.positions[span.positions.len() - 1]);
+                    let first = span.positions[0];
+                    let last = span.positions[span.positions.len() - 1];
                     let is_at = |word: Option<u32>| self.aligner.starts_at(document, word, span.places);
                     let counts_every_word = match (every(first), content(first)) {
                         _ if content(last).is_none() => true,

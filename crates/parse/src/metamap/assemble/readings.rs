@@ -122,15 +122,16 @@ impl<'a> Readings<'a> {
     /// Completes an ev. Each mapping that holds it, this one too, must [`choose`](Self::choose) the result.
     #[inline(always)]
     pub(crate) fn end_ev(&mut self, Ev { cui, matched, name }: Ev<'a>) -> Result<Candidate, Fault> {
-        let (start, places) = (self.open_positions(), self.spans.last().map_or(0, |span| span.places.end));
+        let start = self.open_positions();
+        let places = self.spans.last().map_or(0, |span| span.places.end);
         if !self.positions[start..].is_sorted_by(|a, b| a < b) {
             let mut positions = self.positions.split_off(start);
             positions.sort_unstable();
             positions.dedup();
             self.positions.append(&mut positions);
         }
-        let (positions, types) =
-            (&self.positions[start..], self.senses.last().map_or(0, |sense| sense.types.end));
+        let positions = &self.positions[start..];
+        let types = self.senses.last().map_or(0, |sense| sense.types.end);
         if positions.is_empty() || types == self.types.len() {
             return Err("an ev has no match map or no semantic type");
         }
@@ -152,7 +153,8 @@ impl<'a> Readings<'a> {
                 span
             }
             None => {
-                let (positions, places) = (start..self.positions.len(), places..self.places.len());
+                let positions = start..self.positions.len();
+                let places = places..self.places.len();
                 self.spans.push(Words {
                     mark,
                     positions,
@@ -167,7 +169,8 @@ impl<'a> Readings<'a> {
         if self.senses.len() == MAX_CANDIDATES {
             return Err("a phrase has more than 4,096 candidates");
         }
-        let (rank, types) = (self.spans[span].senses, types..self.types.len());
+        let rank = self.spans[span].senses;
+        let types = types..self.types.len();
         self.spans[span].senses += 1;
         self.senses.push(Sense { span, rank, cui, name, types, mappings: 0, last_mapping: 0 });
         Ok(Candidate(self.senses.len() - 1))

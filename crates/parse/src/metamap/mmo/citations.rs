@@ -133,7 +133,8 @@ impl<'a> Citations<'a, '_> {
         let cursor = &mut cursor;
         match term {
             Term::Args => {
-                (self.assembler.options, self.citation.has_args) = (cursor.aside(terms::read_args)?, true);
+                self.assembler.options = cursor.aside(terms::read_args)?;
+                self.citation.has_args = true;
                 self.batch.restrictions.add(self.assembler.options.restrictions);
                 if self.assembler.options.disambiguates {
                     self.batch.wsd_line.get_or_insert(self.line);
@@ -155,7 +156,8 @@ impl<'a> Citations<'a, '_> {
                 } else if !self.citation.has_phrases && self.batch.open().phrases > 0 {
                     self.fail("mappings come without their phrase");
                 }
-                (self.citation.has_phrases, self.citation.awaits_mappings) = (true, true);
+                self.citation.has_phrases = true;
+                self.citation.awaits_mappings = true;
                 self.units.assemble(&mut self.assembler, self.batch.open());
             }
             Term::Mappings => self.read_mappings(cursor)?,
@@ -181,7 +183,8 @@ impl<'a> Citations<'a, '_> {
         if self.citation.last_utterance.is_none() {
             self.assembler.identify(self.batch.open(), id.citation(), id.section());
         }
-        (self.citation.last_utterance, self.citation.is_in_utterance) = (Some(id), true);
+        self.citation.last_utterance = Some(id);
+        self.citation.is_in_utterance = true;
         let after_id = *cursor;
         let (text, start) = terms::read_utterance(cursor).unwrap_or_else(|fault| {
             self.fail(fault);
@@ -196,7 +199,8 @@ impl<'a> Citations<'a, '_> {
 
     #[inline(always)]
     fn read_mappings(&mut self, cursor: &mut Cursor<'a>) -> Result<(), Fault> {
-        let (document, first_span) = (self.batch.documents().len(), self.batch.open().spans().len() as u32);
+        let document = self.batch.documents().len();
+        let first_span = self.batch.open().spans().len() as u32;
         let mut record = self.batch.mappings.as_mut();
         record.iter_mut().for_each(|record| record.start_phrase(document, self.line));
         self.mappings.read(cursor, &mut self.assembler.readings, |readings, part| {

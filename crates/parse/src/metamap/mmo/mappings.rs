@@ -81,7 +81,8 @@ impl<'a> MappingsReader<'a> {
         readings: &mut Readings<'a>,
     ) -> Result<Candidate, Fault> {
         // Bytes 4 to 20 hold the score and the CUI.
-        let (text, mark) = (cursor.rest, |ev: &'a [u8]| ev.get(4..)?.first_chunk::<16>());
+        let text = cursor.rest;
+        let mark = |ev: &'a [u8]| ev.get(4..)?.first_chunk::<16>();
         if let Some(&(_, known)) =
             self.seen.iter().find(|(seen, _)| mark(seen) == mark(text) && cursor.eat(seen))
         {

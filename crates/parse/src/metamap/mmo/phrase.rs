@@ -35,7 +35,8 @@ impl<'a> Units<'a> {
 
     #[inline(always)]
     fn read_unit(&mut self, unit: &mut Cursor<'a>) -> Result<(), Fault> {
-        let (kind, start) = (unit.until(b'(')?, self.pieces.len());
+        let kind = unit.until(b'(')?;
+        let start = self.pieces.len();
         unit.list(
             #[inline(always)]
             |feature| {
@@ -66,7 +67,8 @@ impl<'a> Units<'a> {
     fn read_tokens(&mut self, cursor: &mut Cursor<'a>, start: usize) -> Result<(), Fault> {
         let is_word =
             |piece: &[u8]| piece.iter().any(|byte| byte.is_ascii_alphanumeric() || !byte.is_ascii());
-        let (mut again, mut tokens) = (*cursor, 0);
+        let mut again = *cursor;
+        let mut tokens = 0;
         cursor.list(
             #[inline(always)]
             |token| token.atom().map(|_| tokens += 1),

@@ -97,9 +97,11 @@ impl<'a> Cursor<'a> {
 
     #[inline(always)]
     pub(super) fn number(&mut self) -> Result<u64, Fault> {
-        let (mut number, mut digits) = (0, 0);
+        let mut number = 0;
+        let mut digits = 0;
         while let Some(digit @ b'0'..=b'9') = self.rest.get(digits).filter(|_| digits < 15) {
-            (number, digits) = (number * 10 + u64::from(digit - b'0'), digits + 1);
+            number = number * 10 + u64::from(digit - b'0');
+            digits += 1;
         }
         self.take(digits);
         if digits > 0 { Ok(number) } else { Err(MALFORMED) }
@@ -156,7 +158,8 @@ impl<'a> Cursor<'a> {
     pub(super) fn atom(&mut self) -> Result<Cow<'a, [u8]>, Fault> {
         // Whether an atom is quoted is as good as random, so both ends are found and one is picked.
         let ahead = Ahead::of(self.rest);
-        let (quotes, stops) = (ahead.any_of([b'\'']), ahead.any_of(*b",])"));
+        let quotes = ahead.any_of([b'\'']);
+        let stops = ahead.any_of(*b",])");
         let is_quoted = quotes & 1;
         let end = std::hint::select_unpredictable(is_quoted == 1, (quotes & !1) << 1, stops).trailing_zeros();
         let is_plain = ahead.any_of(*b"\\\n[").trailing_zeros() > end && end > 0;

@@ -79,8 +79,8 @@ impl<'a> UtteranceId<'a> {
 
     /// Whether it starts a citation even without a header. Free text has the same id again and again.
     pub(super) fn starts_citation_after(&self, previous: &Self) -> bool {
-        let ([citation, section, number], [last_citation, last_section, _]) =
-            (self.parts(), previous.parts());
+        let [citation, section, number] = self.parts();
+        let [last_citation, last_section, _] = previous.parts();
         citation != last_citation || number == "1" && (section == last_section || section == "ti")
     }
 }
