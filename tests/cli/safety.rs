@@ -378,8 +378,15 @@ fn a_shard_that_has_gone_or_shrunk_is_reported() {
 fn a_folders_files_are_read_or_listed() {
     let sandbox = with_examples();
     let read = ["a.txt", "b.md", "licensed_nurse_visit.txt", "Readmeasurements.txt"];
-    let skipped =
-        ["README.txt", "c.html", "d.json", "pubmed/CHANGES", "pubmed/pubmed25n0001_notes.txt", "ward.log"];
+    let skipped = [
+        "README.txt",
+        "LICENSE-MIT",
+        "c.html",
+        "d.json",
+        "pubmed/CHANGES",
+        "pubmed/pubmed25n0001_notes.txt",
+        "ward.log",
+    ];
     read.iter().chain(&skipped).for_each(|name| sandbox.write(&format!("in/{name}"), "Yellow pus drained."));
     let citation = "<MedlineCitation><PMID>1</PMID><ArticleTitle>Pus.</ArticleTitle></MedlineCitation>";
     sandbox.write("in/pubmed/pubmed25n0001.xml", format!("<PubmedArticleSet>{citation}</PubmedArticleSet>"));
@@ -390,6 +397,11 @@ fn a_folders_files_are_read_or_listed() {
         assert_contains(&report["skipped"].to_string(), name);
         assert_contains(&said, &format!("skipped in/{name}: "));
     }
+    let named = sandbox.files("in/pubmed").join(" ");
+    assert_eq!(
+        sandbox.json(&format!("build {named} {VOCABULARY} --method types --out named"))["model"]["citations"],
+        1
+    );
     sandbox.write("data-manifest.toml", "sources = ['in/pubmed/*']");
     assert_eq!(
         sandbox.json(&format!("build {VOCABULARY} --method types --out other"))["model"]["citations"],

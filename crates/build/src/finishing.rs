@@ -46,6 +46,10 @@ impl Session<'_> {
                  as one document",
             );
         }
+        // What release 0.1.0 stored does not say whether it is private.
+        if last.model.citations_without_pmid > 0 {
+            self.keep_private()?;
+        }
         self.report.model = Some(last.model);
         self.report.losses = last.losses;
         match only_copy {

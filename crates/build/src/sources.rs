@@ -147,6 +147,13 @@ pub(crate) fn list(
             shards.push(Shard { path, checksum, reading });
         }
     }
+    // A shell's `pubmed/*` names each file on its own.
+    if !reading.is_indexing {
+        let sides = Skipped::side_files(shards.iter().map(|shard| shard.path.as_path()));
+        let paths: HashSet<_> = sides.iter().map(|side| &side.path).collect();
+        shards.retain(|shard| !paths.contains(&shard.path));
+        skipped.extend(sides);
+    }
     let mut seen = HashSet::new();
     let mut is_last: Vec<_> = shards.iter().rev().map(|shard| seen.insert(&shard.path)).collect();
     shards.retain(|_| is_last.pop() == Some(true));

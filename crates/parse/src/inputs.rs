@@ -54,6 +54,26 @@ impl fmt::Display for Skipped {
 }
 
 impl Skipped {
+    /// Those of `files` that hold no citations, and lie beside one of NLM's numbered files that is among them.
+    ///
+    /// NLM puts notes, statistics and lists there, under names that change.
+    pub fn side_files<'a>(files: impl Iterator<Item = &'a Path> + Clone) -> Vec<Self> {
+        let folders: HashSet<_> =
+            files.clone().filter(|path| numbering(path).is_some()).map(Path::parent).collect();
+        let is_side = |path: &&Path| {
+            let name = path.file_name().unwrap_or_default().to_string_lossy();
+            if !folders.contains(&path.parent()) || !path.is_file() {
+                return false;
+            }
+            // A damaged shard must be an error.
+            let is_named_as_shard =
+                [".xml", ".json", ".mmo", ".pubtator", ".csv", ".tsv"].iter().any(|part| name.contains(part));
+            name.ends_with(".md5")
+                || !is_named_as_shard && matches!(Source::format_of(path), Ok(Format::Text(_)) | Err(_))
+        };
+        files.filter(is_side).map(|path| Self { path: path.into(), reason: SIDE_FILE.into() }).collect()
+    }
+
     /// A line for each of the first few, and one for the rest.
     pub fn messages(all: &[Self]) -> impl Iterator<Item = String> {
         let rest = (all.len() > NAMED).then(|| format!("skipped {} more files", all.len() - NAMED));
@@ -146,16 +166,11 @@ impl Listing {
         self
     }
 
-    /// NLM puts notes, statistics and lists beside its numbered files, under names that change.
     fn without_side_files(mut self) -> Self {
-        let numbered = self.files.iter().filter(|path| numbering(path).is_some());
-        let folders: HashSet<_> = numbered.filter_map(|path| Some(path.parent()?.to_owned())).collect();
-        self.skip(|path| {
-            let is_beside = numbering(path).is_none() && path.parent().is_some_and(|at| folders.contains(at));
-            let is_side =
-                is_beside && path.exists() && matches!(Source::format_of(path), Ok(Format::Text(_)) | Err(_));
-            is_side.then(|| SIDE_FILE.into())
-        });
+        let sides = Skipped::side_files(self.files.iter().map(PathBuf::as_path));
+        let paths: HashSet<_> = sides.iter().map(|side| &side.path).collect();
+        self.files.retain(|path| !paths.contains(path));
+        self.skipped.extend(sides);
         self
     }
 }
@@ -179,7 +194,10 @@ fn why_not_a_shard(path: &Path) -> Option<String> {
     let name = path.file_name()?.to_string_lossy().to_lowercase();
     let ending = name.rsplit_once('.').map_or("", |(_, ending)| ending);
     let first_word = name.split(|c: char| !c.is_alphabetic()).next();
-    if first_word == Some("readme") || matches!(name.split('.').next(), Some("license" | "licence")) {
+    // `LICENSE-MIT` is a licence, and `license_renewal.txt` may be a note.
+    let is_licence = matches!(first_word, Some("license" | "licence"))
+        && (name.split('.').next() == first_word || path.file_name()?.as_encoded_bytes().starts_with(b"LI"));
+    if first_word == Some("readme") || is_licence {
         return Some("it describes the folder".into());
     } else if is_side_file(path) {
         return Some(SIDE_FILE.into());
