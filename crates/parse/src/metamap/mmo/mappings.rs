@@ -125,7 +125,7 @@ fn read_ev<'a>(
     }
     let first = match cursor.shaped(CUI) {
         Some([_, cui @ .., _]) => cui.into(),
-        None => cursor.aside(Cursor::any_atom)?,
+        None => cursor.aside(Cursor::atom)?,
     };
     cursor.expect(b",")?;
     let second = cursor.atom()?;

@@ -79,7 +79,7 @@ impl<'a> Units<'a> {
         };
         if words != tokens {
             self.pieces.truncate(start);
-            again.list(|token| token.any_atom().map(|token| self.pieces.push(token)))?;
+            again.list(|token| token.atom().map(|token| self.pieces.push(token)))?;
         }
         Ok(())
     }

@@ -110,24 +110,9 @@ impl<'a> Cursor<'a> {
     /// `Start/Length`.
     #[inline(always)]
     pub(super) fn position(&mut self) -> Result<Position, Fault> {
-        let start = self.offset()?;
+        let start = self.number()?;
         self.expect(b"/")?;
-        Ok(start..start + self.offset()?)
-    }
-
-    /// Like [`number`](Self::number), with no branch on the count of digits, which in offsets is erratic.
-    #[inline(always)]
-    fn offset(&mut self) -> Result<u64, Fault> {
-        const EACH: u64 = u64::from_le_bytes([1; 8]);
-        let values = self.rest.first_chunk().map_or(0, |&bytes| u64::from_le_bytes(bytes) ^ (0x30 * EACH));
-        let digits = ((values.wrapping_add(0x76 * EACH) | values) & (0x80 * EACH)).trailing_zeros() / 8;
-        if !(1..=4).contains(&digits) {
-            return self.number();
-        }
-        self.take(digits as usize);
-        let aligned = (values as u32) << (32 - 8 * digits);
-        let pairs = (aligned * 10 + (aligned >> 8)) & 0x00FF_00FF;
-        Ok(u64::from((pairs & 0xFF) * 100 + (pairs >> 16)))
+        Ok(start..start + self.number()?)
     }
 
     /// Takes the next bytes if they have this shape.
@@ -150,24 +135,7 @@ impl<'a> Cursor<'a> {
             self.take(length + 1);
             return Ok(());
         }
-        self.aside(|cursor| cursor.list(|item| item.any_atom().map(drop)))
-    }
-
-    /// An atom or a number that is a whole argument or list item.
-    #[inline(always)]
-    pub(super) fn atom(&mut self) -> Result<Cow<'a, [u8]>, Fault> {
-        // Whether an atom is quoted is as good as random, so both ends are found and one is picked.
-        let ahead = Ahead::of(self.rest);
-        let quotes = ahead.any_of([b'\'']);
-        let stops = ahead.any_of(*b",])");
-        let is_quoted = quotes & 1;
-        let end = std::hint::select_unpredictable(is_quoted == 1, (quotes & !1) << 1, stops).trailing_zeros();
-        let is_plain = ahead.any_of(*b"\\\n[").trailing_zeros() > end && end > 0;
-        if is_plain && stops >> end & 1 == 1 {
-            let atom = self.take(end as usize);
-            return Ok(atom[is_quoted as usize..(end - is_quoted) as usize].into());
-        }
-        self.aside(Self::any_atom)
+        self.aside(|cursor| cursor.list(|item| item.atom().map(drop)))
     }
 
     /// Reads something rare through a copy, so that the cursor itself can stay in registers.
@@ -179,8 +147,9 @@ impl<'a> Cursor<'a> {
         value
     }
 
-    #[inline(never)]
-    pub(super) fn any_atom(&mut self) -> Result<Cow<'a, [u8]>, Fault> {
+    /// An atom or a number that is a whole argument or list item.
+    #[inline(always)]
+    pub(super) fn atom(&mut self) -> Result<Cow<'a, [u8]>, Fault> {
         if !self.eat(b"'") {
             let length = if self.rest.starts_with(b"[]") { 2 } else { self.find(*b",])")? };
             return if length > 0 { Ok(self.take(length).into()) } else { Err(MALFORMED) };
