@@ -5,8 +5,11 @@ use serde_json::json;
 use crate::support::{Sandbox, assert_contains, gzip, repository};
 
 fn texts_found(sandbox: &Sandbox, vocabulary: &str) -> Vec<String> {
-    sandbox.ok(&format!("build note.txt --vocabulary {vocabulary} --method types --min-documents 1 --out model.smm"));
-    let answers = sandbox.json_lines(&format!("disambiguate note.txt --all --model model.smm --vocabulary {vocabulary}"));
+    sandbox.ok(&format!(
+        "build note.txt --vocabulary {vocabulary} --method types --min-documents 1 --out model.smm"
+    ));
+    let answers = sandbox
+        .json_lines(&format!("disambiguate note.txt --all --model model.smm --vocabulary {vocabulary}"));
     answers.iter().map(|answer| answer["text"].as_str().unwrap().into()).collect()
 }
 
@@ -25,7 +28,10 @@ fn listed_names_never_match_in_any_vocabulary_made_from_that_one() {
     assert!(less["hash"] != whole["hash"] && less["concepts"] == json!(5));
     sandbox.ok("index less.smv --out again.smv");
     assert_eq!(sandbox.read("again.smv"), sandbox.read("less.smv"));
-    assert_contains(&sandbox.fails("index table.csv whole.smv --out whole.smv"), "would overwrite this input");
+    assert_contains(
+        &sandbox.fails("index table.csv whole.smv --out whole.smv"),
+        "would overwrite this input",
+    );
 }
 
 #[test]

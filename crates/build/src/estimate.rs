@@ -108,7 +108,8 @@ impl Build {
         let mut chunk = Chunk::default();
         let mut product = Extracted::default();
         while started.elapsed() < TRIAL && source.next_chunk(&mut chunk)? {
-            Counting(&self.normaliser).process(&chunk, &mut (), &mut product)?;
+            let stage = Counting(&self.normaliser);
+            stage.process(&chunk, &mut stage.scratch(), &mut product)?;
             writer.add(&product)?;
         }
         let written: u64 =

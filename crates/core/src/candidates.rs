@@ -38,22 +38,40 @@ impl CandidatesId {
     }
 }
 
-/// A long list of candidates, which any number of documents can hold without copying it.
+/// A list of candidates, which any number of documents can hold without copying it.
 #[derive(Clone, Debug)]
 pub struct SharedSenses(Arc<Pool>);
 
-impl SharedSenses {
-    /// A shorter list is quicker to copy than to share.
-    pub const WORTH_SHARING: usize = 16;
-}
-
 impl<'a> FromIterator<Sense<'a>> for SharedSenses {
     fn from_iter<I: IntoIterator<Item = Sense<'a>>>(senses: I) -> Self {
-        let mut pool = Pool::default();
+        let senses: Vec<_> = senses.into_iter().collect();
+        let mut pool = Pool {
+            senses: Vec::with_capacity(senses.len()),
+            strings: String::with_capacity(
+                senses.iter().map(|sense| sense.cui.len() + sense.name.len()).sum(),
+            ),
+            types: Vec::with_capacity(senses.iter().map(|sense| sense.types.len()).sum()),
+        };
         for Sense { cui, name, types } in senses {
             pool.push(cui, name, types.iter().copied());
         }
         Self(Arc::new(pool))
+    }
+}
+
+impl SharedSenses {
+    /// A shorter list that is used only a few times is quicker to copy than to share.
+    pub const WORTH_SHARING: usize = 16;
+
+    /// The senses, in order.
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = Sense<'_>> {
+        self.0.get(0..self.0.senses.len())
+    }
+
+    /// The bytes that it takes, with what the allocator adds.
+    pub fn memory(&self) -> usize {
+        let Pool { senses, strings, types } = &*self.0;
+        size_of::<Pool>() + 80 + size_of_val(&senses[..]) + strings.len() + size_of_val(&types[..])
     }
 }
 
@@ -176,15 +194,19 @@ impl Candidates {
         })
     }
 
+    #[inline]
     pub(crate) fn share(&mut self, senses: &SharedSenses) -> CandidatesId {
-        let hash = stable_hash(&Arc::as_ptr(&senses.0).addr().to_le_bytes());
-        let is_same = |known: &(u64, CandidatesId)| std::ptr::eq(self.pool(known.1), &*senses.0);
-        if let Some(&(_, id)) = self.known.find(hash, is_same) {
-            return id;
+        let count = senses.0.senses.len() as u32;
+        let id = CandidatesId { pool: self.shared.len() as u32 + 1, start: 0, end: count };
+        if count > 1 {
+            let hash = stable_hash(&Arc::as_ptr(&senses.0).addr().to_le_bytes());
+            let is_same = |known: &(u64, CandidatesId)| std::ptr::eq(self.pool(known.1), &*senses.0);
+            if let Some(&(_, earlier)) = self.known.find(hash, is_same) {
+                return earlier;
+            }
+            self.known.insert_unique(hash, (hash, id), |known| known.0);
         }
         self.shared.push(senses.clone());
-        let id = CandidatesId { pool: self.shared.len() as u32, start: 0, end: senses.0.senses.len() as u32 };
-        self.known.insert_unique(hash, (hash, id), |known| known.0);
         id
     }
 }

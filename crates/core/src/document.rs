@@ -1,8 +1,10 @@
 //! The document type that every reader produces and every later stage consumes.
 
+use std::num::NonZeroU32;
 use std::ops::Range;
 
 use crate::candidates::Candidates;
+use crate::memo::{Number, Numbering};
 use crate::ranges::{narrow, wide};
 use crate::{
     CandidatesId, Identity, Joint, Offsets, Owner, Pmid, SemanticType, Sense, SharedSenses, Word, stable_hash,
@@ -44,6 +46,8 @@ pub struct Document {
     pub has_given_mentions: bool,
     /// The byte at which the title, the abstract and any other part starts. MetaMap's output has none.
     pub passages: Vec<usize>,
+    /// The series that the numbers of its words and spans belong to.
+    pub numbering: Numbering,
     text: String,
     origins: Vec<(u32, u64)>,
     strings: String,
@@ -76,6 +80,8 @@ pub struct Span {
     pub mention: Option<u32>,
     /// Whether the mapper found it to be a short form that its document defines.
     pub is_defined_short_form: bool,
+    /// Its number in the document's [`numbering`](Document::numbering), if it has one.
+    pub number: Option<NonZeroU32>,
 }
 
 impl Span {
@@ -124,6 +130,18 @@ impl Document {
     #[inline]
     pub fn spelling(&self, word: &Word) -> &str {
         if word.spelling.is_empty() { &self.text[word.place()] } else { &self.strings[wide(&word.spelling)] }
+    }
+
+    /// What stands for a word's spelling, if the mapper numbered it.
+    #[inline]
+    pub fn number_of(&self, word: &Word) -> Option<Number> {
+        word.number.map(|number| self.numbering.qualify(number))
+    }
+
+    /// What stands for a span's spellings and senses, if the mapper numbered it.
+    #[inline]
+    pub fn number_of_span(&self, span: &Span) -> Option<Number> {
+        span.number.map(|number| self.numbering.qualify(number))
     }
 
     /// Every sentence, in order.
@@ -256,7 +274,13 @@ impl Document {
         let previous = self.words[self.open_sentence().words.start..].last();
         let joint =
             previous.map_or(Joint::Blank, |word| Joint::between(&self.text, word.place().end, place.start));
-        self.words.push(Word { place: narrow(place), spelling: 0..0, joint });
+        self.words.push(Word { place: narrow(place), spelling: 0..0, number: None, joint });
+    }
+
+    /// Adds a word with its number in the document's [`numbering`](Self::numbering).
+    #[inline]
+    pub fn push_numbered_word(&mut self, place: Range<usize>, joint: Joint, number: Option<NonZeroU32>) {
+        self.words.push(Word { place: narrow(place), spelling: 0..0, number, joint });
     }
 
     /// Adds every word in these bytes of the text.
@@ -265,14 +289,19 @@ impl Document {
         for word in crate::words(&self.text[place.clone()]) {
             let word = place.start + word.start..place.start + word.end;
             let joint = previous.replace(word.end).map(|end| Joint::between(&self.text, end, word.start));
-            self.words.push(Word { place: narrow(word), spelling: 0..0, joint: joint.unwrap_or_default() });
+            self.words.push(Word {
+                place: narrow(word),
+                spelling: 0..0,
+                number: None,
+                joint: joint.unwrap_or_default(),
+            });
         }
     }
 
     /// Adds a word that is not in the text, such as part of the long form of the short form at `place`.
     pub fn push_implied_word(&mut self, spelling: &str, joint: Joint, place: Range<usize>) {
         let spelling = self.push_string(spelling);
-        self.words.push(Word { place: narrow(place), spelling, joint });
+        self.words.push(Word { place: narrow(place), spelling, number: None, joint });
     }
 
     /// Starts a span over these words of the open sentence: at least one, ascending.
@@ -289,6 +318,7 @@ impl Document {
             is_unambiguous,
             mention: None,
             is_defined_short_form: false,
+            number: None,
         });
         self.spans.last_mut().expect("a span was just pushed")
     }
@@ -302,6 +332,7 @@ impl Document {
     }
 
     /// Gives the span that was started last all of its candidates at once.
+    #[inline]
     pub fn share_senses(&mut self, senses: &SharedSenses) {
         let span = self.spans.last_mut().expect("a span is started before its senses");
         span.candidates = self.candidates.share(senses);

@@ -1,5 +1,6 @@
 //! Words, cut as MetaMap cuts them, so that text gives the same words from any reader.
 
+use std::num::NonZeroU32;
 use std::ops::Range;
 
 /// How a word is attached to the one before it.
@@ -45,6 +46,7 @@ pub struct Word {
     pub(crate) place: Range<u32>,
     /// Empty unless the word is spelt otherwise than its place, as in an expanded short form.
     pub(crate) spelling: Range<u32>,
+    pub(crate) number: Option<NonZeroU32>,
     /// How it is attached to the word before it.
     pub joint: Joint,
 }

@@ -5,7 +5,7 @@
 
 use std::sync::Arc;
 
-use sensemill_core::{Document, Result, SemanticType, Tally, Totals, stable_hash};
+use sensemill_core::{Document, Memo, Result, SemanticType, Tally, Totals, stable_hash};
 use sensemill_disk::{Block, BlockFile, Names, RunWriter};
 use sensemill_extract::{Extraction, Feature, Terms};
 
@@ -48,6 +48,8 @@ pub struct Counter {
     sign: Sign,
     memory: usize,
     table: Table,
+    /// The table's number for each recent word's lemma.
+    features: Memo<u32>,
     term_handles: Vec<Handle>,
     tally: Tally,
     runs: Vec<Block>,
@@ -67,15 +69,16 @@ struct Table {
 impl Counter {
     /// A counter that holds at most `memory` bytes, and writes its runs to `file`.
     pub fn new(file: Arc<BlockFile>, extraction: Extraction, sign: Sign, memory: usize) -> Self {
-        let (table, tally, memory) = (Table::new(), Tally::default(), memory.min(USEFUL_MEMORY));
+        let memory = memory.min(USEFUL_MEMORY);
         Self {
             file,
             extraction,
             sign,
-            memory,
-            table,
+            memory: memory - memory / 16,
+            table: Table::new(),
+            features: Memo::within(memory / 16),
             term_handles: Vec::new(),
-            tally,
+            tally: Tally::default(),
             runs: Vec::new(),
             spilt: 0,
         }
@@ -88,7 +91,8 @@ impl Counter {
         table.document += 1;
         self.term_handles.clear();
         for term in 0..terms.len() {
-            self.term_handles.push(table.see_name(terms.text(term)));
+            let feature = self.features.get_or(terms.number(term), || table.number(terms.text(term)));
+            self.term_handles.push(table.see(feature));
             // Words get document frequencies even inside longer terms, for methods that weigh words.
             terms.inner_words(term).for_each(|word| _ = table.see_name(word));
         }
@@ -117,6 +121,7 @@ impl Counter {
         if table.memory() > self.memory / 2 || table.document == u32::MAX {
             self.spilt += table.write_run(&self.file, self.sign, &mut self.runs)?;
             self.table = Table::new();
+            self.features.clear();
         }
         Ok(())
     }
@@ -199,13 +204,17 @@ impl Table {
         if self.seen.is_empty() {
             return Ok(0);
         }
-        let (size_before, (ends, types)) = (file.size(), self.group_events());
+        let size_before = file.size();
+        let (ends, types) = self.group_events();
         let mut order: Vec<_> =
             self.names.iter().map(|(name, feature)| (stable_hash(name), feature, name)).collect();
         order.sort_unstable_by_key(|(key, ..)| *key);
-        let (mut run, mut counts, mut record) = (RunWriter::new(file), FeatureCounts::default(), Vec::new());
+        let mut run = RunWriter::new(file);
+        let mut counts = FeatureCounts::default();
+        let mut record = Vec::new();
+        let sign = sign as i64;
         for (key, feature, name) in order {
-            let (feature, sign) = (feature as usize, sign as i64);
+            let feature = feature as usize;
             name.clone_into(&mut counts.name);
             counts.documents = sign * i64::from(std::mem::take(&mut self.seen[feature].documents));
             let start = feature.checked_sub(1).map_or(0, |previous| ends[previous]);

@@ -1,8 +1,11 @@
 //! The part of a shard's work that any thread can do: parsing a chunk and finding its terms.
 
 use sensemill_core::{Document, Normaliser, Result};
-use sensemill_extract::Terms;
+use sensemill_extract::{Lemmas, Terms};
 use sensemill_parse::{Batch, Chunk, Stage};
+
+/// Part of what a thread has for its buffers.
+const MEMORY_FOR_LEMMAS: usize = 768 << 10;
 
 /// The stage that readies chunks for counting.
 #[derive(Debug)]
@@ -24,15 +27,24 @@ impl Extracted {
 }
 
 impl Stage for Counting<'_> {
-    type Scratch = ();
+    type Scratch = Lemmas;
     type Product = Extracted;
 
-    fn scratch(&self) {}
+    fn scratch(&self) -> Lemmas {
+        Lemmas::within(MEMORY_FOR_LEMMAS)
+    }
 
-    fn process(&self, chunk: &Chunk, (): &mut (), Extracted { batch, terms }: &mut Extracted) -> Result<()> {
+    fn process(
+        &self,
+        chunk: &Chunk,
+        lemmas: &mut Lemmas,
+        Extracted { batch, terms }: &mut Extracted,
+    ) -> Result<()> {
         chunk.parse(batch)?;
         terms.resize_with(terms.len().max(batch.documents().len()), Terms::default);
-        batch.documents().iter().zip(terms).for_each(|(document, terms)| terms.read(document, self.0));
+        for (document, terms) in batch.documents().iter().zip(terms) {
+            terms.read_with(document, self.0, lemmas);
+        }
         Ok(())
     }
 }

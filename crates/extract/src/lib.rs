@@ -23,9 +23,11 @@
 //! # Ok::<(), sensemill_core::TooManyTypes>(())
 //! ```
 
+mod lemmas;
 mod settings;
 mod terms;
 
+pub use lemmas::Lemmas;
 pub use settings::{Extraction, FeatureSet, Window};
 pub use terms::{Feature, TYPE_MARK, Terms};
 

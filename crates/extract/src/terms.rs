@@ -3,9 +3,9 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use sensemill_core::{Document, Joint, Normaliser, SemanticType, Sentence, WordKind};
+use sensemill_core::{Document, Joint, Normaliser, Number, SemanticType, Sentence, Word, WordKind};
 
-use crate::{Extraction, FeatureSet, Window};
+use crate::{Extraction, FeatureSet, Lemmas, Window};
 
 /// What the name of a type feature starts with. No term does.
 pub const TYPE_MARK: char = '@';
@@ -26,6 +26,11 @@ impl Feature {
     }
 }
 
+/// Appends a word's lemma, and gives its kind.
+trait PushLemma: FnMut(&Word, &mut String) -> WordKind {}
+
+impl<F: FnMut(&Word, &mut String) -> WordKind> PushLemma for F {}
+
 /// Marks a word that belongs to no chosen span.
 const UNMAPPED: u32 = u32::MAX;
 
@@ -35,6 +40,8 @@ struct Term {
     types: Range<u32>,
     span: u32,
     is_one_word: bool,
+    /// That of its word, if it has only one.
+    number: Option<Number>,
 }
 
 /// Where a span stands among the terms.
@@ -63,6 +70,18 @@ pub struct Terms {
 impl Terms {
     /// Replaces the terms with those of `document`.
     pub fn read(&mut self, document: &Document, normaliser: &Normaliser) {
+        self.read_by(document, &mut |word, out| normaliser.push_lemma(document.spelling(word), out));
+    }
+
+    /// The same, and quicker for the many documents of one mapper.
+    pub fn read_with(&mut self, document: &Document, normaliser: &Normaliser, lemmas: &mut Lemmas) {
+        self.read_by(document, &mut |word, out| match document.number_of(word) {
+            Some(number) => lemmas.push(number, document.spelling(word), normaliser, out),
+            None => normaliser.push_lemma(document.spelling(word), out),
+        });
+    }
+
+    fn read_by(&mut self, document: &Document, push_lemma: &mut impl PushLemma) {
         self.text.clear();
         self.terms.clear();
         self.types.clear();
@@ -71,7 +90,7 @@ impl Terms {
         self.choose_spans(document);
         for sentence in document.sentences() {
             let first = self.terms.len() as u32;
-            self.read_sentence(document, sentence, normaliser);
+            self.read_sentence(document, sentence, push_lemma);
             for span in &document.spans()[sentence.spans.clone()] {
                 let places = document.words_of(span).iter().map(|&word| self.places[word as usize].clone());
                 let own = places.reduce(|all, next| all.start.min(next.start)..all.end.max(next.end));
@@ -96,10 +115,11 @@ impl Terms {
         }
     }
 
-    fn read_sentence(&mut self, document: &Document, sentence: &Sentence, normaliser: &Normaliser) {
+    fn read_sentence(&mut self, document: &Document, sentence: &Sentence, push_lemma: &mut impl PushLemma) {
         let mut word = sentence.words.start;
         while word < sentence.words.end {
-            let (owner, first) = (self.owners[word], word as u32);
+            let owner = self.owners[word];
+            let first = word as u32;
             word += 1;
             if owner == UNMAPPED {
                 // Unmapped pieces that a hyphen or a decimal point joins are one word.
@@ -107,11 +127,11 @@ impl Terms {
                     self.owners[next] == UNMAPPED && document.words()[next].joint != Joint::Blank
                 };
                 word += (word..sentence.words.end).take_while(|&next| is_joined(next)).count();
-                self.push_term(document, first..word as u32, owner, normaliser);
+                self.push_term(document, first..word as u32, owner, push_lemma);
             } else if let words @ [start, ..] = document.words_of(&document.spans()[owner as usize])
                 && *start == first
             {
-                self.push_term(document, words.iter().copied(), owner, normaliser);
+                self.push_term(document, words.iter().copied(), owner, push_lemma);
             }
         }
     }
@@ -122,16 +142,21 @@ impl Terms {
         document: &Document,
         words: impl ExactSizeIterator<Item = u32> + Clone,
         span: u32,
-        normaliser: &Normaliser,
+        push_lemma: &mut impl PushLemma,
     ) {
-        let (start, index, is_one_word) = (self.text.len(), self.terms.len() as u32, words.len() == 1);
-        let (mut previous, mut kind) = (None, WordKind::Content);
+        let start = self.text.len();
+        let index = self.terms.len() as u32;
+        let is_one_word = words.len() == 1;
+        let mut previous = None;
+        let mut kind = WordKind::Content;
+        let mut number = None;
         for at in words.clone() {
             let word = &document.words()[at as usize];
             if let Some(previous) = previous.replace(at) {
                 self.text.push(if previous + 1 == at { word.joint.as_char() } else { ' ' });
             }
-            kind = normaliser.push_lemma(document.spelling(word), &mut self.text);
+            kind = push_lemma(word, &mut self.text);
+            number = document.number_of(word).filter(|_| is_one_word);
         }
         if is_one_word && kind == WordKind::Stop {
             self.text.truncate(start);
@@ -140,8 +165,9 @@ impl Terms {
             self.types.extend(
                 document.spans().get(span as usize).map_or(&[][..], |span| document.certain_types(span)),
             );
-            let (text, types) = (start as u32..self.text.len() as u32, first_type..self.types.len() as u32);
-            self.terms.push(Term { text, types, span, is_one_word });
+            let text = start as u32..self.text.len() as u32;
+            let types = first_type..self.types.len() as u32;
+            self.terms.push(Term { text, types, span, is_one_word, number });
         }
         words.for_each(|at| self.places[at as usize] = index..self.terms.len() as u32);
     }
@@ -162,6 +188,12 @@ impl Terms {
     pub fn text(&self, term: usize) -> &str {
         let text = &self.terms[term].text;
         &self.text[text.start as usize..text.end as usize]
+    }
+
+    /// What stands for a term's text, if it is one word that the mapper numbered.
+    #[inline]
+    pub fn number(&self, term: usize) -> Option<Number> {
+        self.terms[term].number
     }
 
     /// The normalised words of a term that has several, and nothing for a term of one word.
@@ -187,7 +219,9 @@ impl Terms {
     /// The terms in a span's window: those to its left, and those to its right.
     #[inline]
     pub fn neighbours(&self, span: usize, window: Window) -> [Range<usize>; 2] {
-        let (sentence, own, reach) = (&self.centres[span].sentence, self.own(span), window.reach());
+        let sentence = &self.centres[span].sentence;
+        let own = self.own(span);
+        let reach = window.reach();
         let left = own.start.saturating_sub(reach).max(sentence.start as usize)..own.start;
         [left, own.end..(own.end + reach).min(sentence.end as usize)]
     }

@@ -1,20 +1,21 @@
 //! Which concepts a run of words names.
 
 use std::cell::OnceCell;
+use std::ops::Range;
 
-use compact_str::CompactString;
 use hashbrown::HashMap;
-use sensemill_core::Result;
+use sensemill_core::{Numbering, Result};
+use sensemill_vocabulary::Vocabulary;
 use sensemill_vocabulary::spelling::{Gap, Speller};
-use sensemill_vocabulary::{Entry, Vocabulary};
+use smallvec::SmallVec;
 
 use crate::known::Known;
 use crate::readings::{Chosen, choose, ends_badly};
 use crate::senses::{SenseStore, Senses};
 use crate::token::{Phrase, Token};
 
-/// What a remembered word may take: its slot and a run's while the tables double, and its share of the senses.
-const BYTES_A_WORD: usize = 300;
+/// What a remembered word or run may take: its slot in a table that has just doubled, and its key.
+const BYTES_A_SLOT: usize = 140;
 
 /// The words that a phrase starts with, and what they name.
 #[derive(Clone, Copy, Debug, Default)]
@@ -25,75 +26,111 @@ pub(crate) struct Match {
     pub(crate) takes_signs: [bool; 2],
 }
 
-/// What follows from the spelling of several words, or of one with a sign or in a sentence of capitals.
-#[derive(Clone, Copy, Debug, Default)]
-struct Run {
-    number: u32,
-    longest: u8,
-    takes_signs: [bool; 2],
-    senses: Senses,
+/// A word of up to 15 bytes and its length, which compare and hash as two numbers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+struct ShortWord(u64, u64);
+
+impl ShortWord {
+    #[inline]
+    fn at(text: &str, place: Range<usize>) -> Option<Self> {
+        if place.len() > 15 {
+            return None;
+        }
+        let bytes = text.as_bytes()[place.start..].first_chunk().copied().unwrap_or_else(|| {
+            let mut padded = [0; 16];
+            padded[..place.len()].copy_from_slice(&text.as_bytes()[place.clone()]);
+            padded
+        });
+        let packed =
+            u128::from_le_bytes(bytes) & ((1 << (8 * place.len())) - 1) | (place.len() as u128) << 120;
+        Some(Self(packed as u64, (packed >> 64) as u64))
+    }
 }
 
 /// The vocabulary, behind a memory of recent words and runs of words.
 #[derive(Debug, Default)]
 pub(crate) struct Dictionary {
     pub(crate) vocabulary: Option<Vocabulary>,
+    pub(crate) numbering: Numbering,
+    pub(crate) store: SenseStore,
     /// For when there is no vocabulary to lend its own.
     speller: OnceCell<Speller>,
     memory: usize,
-    words: HashMap<CompactString, Known>,
-    /// By the number of the run before the last word, that of the word, and its gap and signs.
-    runs: HashMap<(u32, u32, u8), Run>,
+    short_words: HashMap<ShortWord, Known>,
+    long_words: HashMap<Box<str>, Known>,
+    /// Several words, or one with a sign or in a sentence of capitals, by their [codes](code_of).
+    runs: HashMap<SmallVec<[u32; 4]>, (Senses, [bool; 2])>,
+    /// The keys of the words end to end, and where each ends.
     keys: String,
-    pub(crate) store: SenseStore,
+    key_ends: Vec<u32>,
     key: String,
+}
+
+/// All that a word brings to a match. The longest text has fewer than 2^24 different words.
+#[inline]
+fn code_of(token: &Token, gap: Gap, is_in_capitals: bool) -> u32 {
+    let [before, after] = token.signs.map(|sign| sign as u32);
+    token.known.index << 8 | u32::from(is_in_capitals) << 7 | (gap as u32) << 4 | before << 2 | after
 }
 
 impl Dictionary {
     pub(crate) fn new(vocabulary: Option<&Vocabulary>, memory: usize) -> Self {
-        Self { vocabulary: vocabulary.cloned(), memory, ..Self::default() }
+        Self { vocabulary: vocabulary.cloned(), numbering: Numbering::unique(), memory, ..Self::default() }
     }
 
     /// Keeps memory flat. Call it only between documents.
     pub(crate) fn trim(&mut self) {
-        if self.words.len().max(self.runs.len()) > self.memory / BYTES_A_WORD
-            || self.keys.len() + self.store.bytes() > self.memory / 6
-        {
-            self.words.clear();
+        let slots = self.key_ends.len() + self.runs.len();
+        if slots * BYTES_A_SLOT + 2 * self.keys.len() + self.store.bytes() > self.memory {
+            self.numbering = Numbering::unique();
+            self.short_words.clear();
+            self.long_words.clear();
             self.runs.clear();
             self.keys.clear();
+            self.key_ends.clear();
             self.store.clear();
         }
     }
 
+    /// What is known of the word at these bytes.
     #[inline]
-    pub(crate) fn word(&mut self, word: &str) -> Result<Known> {
-        match self.words.get(word) {
+    pub(crate) fn word(&mut self, text: &str, place: Range<usize>) -> Result<Known> {
+        let short = ShortWord::at(text, place.clone());
+        let known = match short {
+            Some(short) => self.short_words.get(&short),
+            None => self.long_words.get(&text[place.clone()]),
+        };
+        match known {
             Some(&known) => Ok(known),
-            None => self.learn(word),
+            None => self.learn(&text[place], short),
         }
     }
 
-    fn learn(&mut self, word: &str) -> Result<Known> {
-        let number = self.next_number();
+    #[cold]
+    fn learn(&mut self, word: &str, short: Option<ShortWord>) -> Result<Known> {
         let speller = match &self.vocabulary {
             Some(vocabulary) => vocabulary.speller(),
             None => self.speller.get_or_init(Speller::default),
         };
-        let mut known = Known::new(word, number, speller, &mut self.keys);
-        let key = &self.keys[known.key.range()];
-        if let Some(vocabulary) = &self.vocabulary
-            && let Some(start) = vocabulary.entry(Entry::prefix(key))?
-        {
-            known.longest = start.longest as u8;
-            let is_whole = usize::from(known.pieces) <= Entry::PREFIX_PIECES;
-            if let Some(entry) = if is_whole { Some(start) } else { vocabulary.entry(key)? } {
+        let start = self.keys.len();
+        let mut known = Known::new(word, self.key_ends.len() as u32, speller, &mut self.keys);
+        self.key_ends.push(self.keys.len() as u32);
+        if let Some(vocabulary) = &self.vocabulary {
+            let prospect = vocabulary.prospect(known.hash)?;
+            known.starts_name = prospect.starts_name;
+            known.may_be_name = prospect.is_name;
+            if prospect.is_name
+                && let Some(entry) = vocabulary.entry(&self.keys[start..])?
+            {
                 let token = [Token { known, ..Token::new(0..word.len()) }];
                 known.senses =
                     self.store.add(vocabulary, &choose(entry, Phrase::part(word, &token)).readings)?;
             }
         }
-        self.words.insert(word.into(), known);
+        match short {
+            Some(short) => self.short_words.insert(short, known),
+            None => self.long_words.insert(word.into(), known),
+        };
         Ok(known)
     }
 
@@ -101,79 +138,67 @@ impl Dictionary {
     #[inline]
     pub(crate) fn longest(&mut self, phrase: Phrase<'_>) -> Result<Match> {
         let first = &phrase.tokens[0];
-        let Known { pieces, longest, hash, senses, .. } = first.known;
-        let may_go_on = |vocabulary: &Vocabulary| {
-            let may_follow = |next: &Token| pieces > 1 || vocabulary.may_start_with(hash, next.known.hash);
-            longest > pieces && phrase.tokens.get(1).is_some_and(may_follow)
-        };
-        if phrase.is_in_capitals || first.has_sign() || self.vocabulary.as_ref().is_some_and(may_go_on) {
-            return self.search(phrase);
+        let mut best = Match { words: 1, senses: first.known.senses, ..Match::default() };
+        if (phrase.is_in_capitals || first.has_sign()) && first.known.may_be_name {
+            best = self.look_up(phrase.slice(0..1))?;
         }
-        Ok(Match { words: 1, senses, ..Match::default() })
-    }
-
-    fn search(&mut self, phrase: Phrase<'_>) -> Result<Match> {
-        let first = phrase.tokens[0].known;
-        let mut pieces = usize::from(first.pieces);
-        let mut run =
-            Run { number: first.number, longest: first.longest, senses: first.senses, ..Run::default() };
-        if phrase.is_in_capitals || phrase.tokens[0].has_sign() {
-            let number = u32::MAX - u32::from(phrase.is_in_capitals);
-            run = self.extend(Run { number, ..run }, phrase.slice(0..1), pieces)?;
-        }
-        let mut best = Match { words: 1, senses: run.senses, takes_signs: run.takes_signs };
-        for words in 2..=phrase.len() {
-            pieces += usize::from(phrase.tokens[words - 1].known.pieces);
-            if pieces > usize::from(run.longest) {
-                break;
-            }
-            run = self.extend(run, phrase.slice(0..words), pieces)?;
-            if !run.senses.is_empty() && !ends_badly(phrase, words) {
-                best = Match { words, senses: run.senses, takes_signs: run.takes_signs };
+        let mut hash = first.known.hash;
+        let mut goes_on = first.known.starts_name;
+        let mut words = 1;
+        while goes_on
+            && let Some(next) = phrase.tokens.get(words)
+            && let Some(vocabulary) = &self.vocabulary
+        {
+            hash = hash.then(next.gap.separator(), next.known.hash, next.known.pieces.into());
+            let prospect = vocabulary.prospect(hash)?;
+            goes_on = prospect.starts_name;
+            words += 1;
+            if prospect.is_name {
+                let found = self.look_up(phrase.slice(0..words))?;
+                if !found.senses.is_empty() && !ends_badly(phrase, words) {
+                    best = found;
+                }
             }
         }
         Ok(best)
-    }
-
-    /// The run of all the phrase's words, given that of all but the last.
-    #[inline]
-    fn extend(&mut self, before: Run, phrase: Phrase<'_>, pieces: usize) -> Result<Run> {
-        let Token { known, gap, signs, .. } = phrase.last();
-        let gap = if phrase.len() > 1 { *gap } else { Gap::Blank };
-        let step = (before.number, known.number, (gap as u8) << 4 | (signs[0] as u8) << 2 | signs[1] as u8);
-        if let Some(&run) = self.runs.get(&step) {
-            return Ok(run);
-        }
-        self.key.clear();
-        for (index, token) in phrase.tokens.iter().enumerate() {
-            if index > 0 {
-                self.key.push(token.gap.separator());
-            }
-            self.key.push_str(&self.keys[token.known.key.range()]);
-        }
-        let mut run = Run { number: self.next_number(), ..Run::default() };
-        if let Some(vocabulary) = &self.vocabulary
-            && let Some(entry) = vocabulary.entry(&self.key)?
-        {
-            let Chosen { readings, takes_signs } = choose(entry, phrase);
-            run.longest = entry.longest as u8;
-            run.senses = self.store.add(vocabulary, &readings)?;
-            run.takes_signs = takes_signs;
-        }
-        if pieces > Entry::PREFIX_PIECES {
-            run.longest = before.longest;
-        }
-        self.runs.insert(step, run);
-        Ok(run)
-    }
-
-    fn next_number(&self) -> u32 {
-        (self.words.len() + self.runs.len()) as u32
     }
 
     /// The senses of the phrase as a whole.
     pub(crate) fn whole(&mut self, phrase: Phrase<'_>) -> Result<Senses> {
         let found = self.longest(phrase)?;
         Ok(if found.words == phrase.len() { found.senses } else { Senses::default() })
+    }
+
+    /// What exactly these words name.
+    #[inline(never)]
+    fn look_up(&mut self, phrase: Phrase<'_>) -> Result<Match> {
+        let gap_before = |index: usize| if index == 0 { Gap::Blank } else { phrase.tokens[index].gap };
+        let code = |(index, token)| code_of(token, gap_before(index), phrase.is_in_capitals);
+        let codes: SmallVec<[u32; 4]> = phrase.tokens.iter().enumerate().map(code).collect();
+        let (senses, takes_signs) = match self.runs.get(&codes) {
+            Some(&run) => run,
+            None => {
+                let run = self.learn_run(phrase)?;
+                self.runs.insert(codes, run);
+                run
+            }
+        };
+        Ok(Match { words: phrase.len(), senses, takes_signs })
+    }
+
+    fn learn_run(&mut self, phrase: Phrase<'_>) -> Result<(Senses, [bool; 2])> {
+        self.key.clear();
+        for (place, token) in phrase.tokens.iter().enumerate() {
+            if place > 0 {
+                self.key.push(token.gap.separator());
+            }
+            let index = token.known.index as usize;
+            let start = index.checked_sub(1).map_or(0, |previous| self.key_ends[previous]);
+            self.key.push_str(&self.keys[start as usize..self.key_ends[index] as usize]);
+        }
+        let Some(vocabulary) = &self.vocabulary else { return Ok(Default::default()) };
+        let Some(entry) = vocabulary.entry(&self.key)? else { return Ok(Default::default()) };
+        let Chosen { readings, takes_signs } = choose(entry, phrase);
+        Ok((self.store.add(vocabulary, &readings)?, takes_signs))
     }
 }

@@ -1,10 +1,12 @@
 //! What follows from a word's spelling alone.
 
+use std::num::NonZeroU32;
+
 use sensemill_core::WordKind;
-use sensemill_vocabulary::WordHash;
+use sensemill_vocabulary::KeyHash;
 use sensemill_vocabulary::spelling::{self, Ending, Speller};
 
-use crate::senses::{Senses, Slice};
+use crate::senses::Senses;
 
 /// Words of closed classes that PubMed's stop list lacks. MetaMap maps none of them, and UMLS has a
 /// concept for most: "he" is helium and "or" an operating room.
@@ -18,14 +20,16 @@ const FUNCTION_WORDS: [&str; 50] = [
 
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Known {
-    pub(crate) number: u32,
-    pub(crate) key: Slice,
-    pub(crate) hash: WordHash,
+    /// Its place among the words that the dictionary remembers.
+    pub(crate) index: u32,
+    pub(crate) hash: KeyHash,
     /// What it means alone, with no sign, in a sentence that is not all capitals.
     pub(crate) senses: Senses,
-    /// The pieces of its key, and the most in a name that starts with it.
+    /// The pieces of its key.
     pub(crate) pieces: u8,
-    pub(crate) longest: u8,
+    /// Whether the key may be that of a name, and the start of a longer one.
+    pub(crate) may_be_name: bool,
+    pub(crate) starts_name: bool,
     pub(crate) ending: Ending,
     /// Whether its letters are those of one of PubMed's stop words.
     pub(crate) is_stop_word: bool,
@@ -39,16 +43,15 @@ pub(crate) struct Known {
 
 impl Known {
     /// All but what the vocabulary says. The word's key is appended to `keys`.
-    pub(crate) fn new(word: &str, number: u32, speller: &Speller, keys: &mut String) -> Self {
+    pub(crate) fn new(word: &str, index: u32, speller: &Speller, keys: &mut String) -> Self {
         let visible = spelling::without_invisible(word);
         let start = keys.len();
         let (kind, ending) = speller.push_key(&visible, keys);
         let key = &keys[start..];
         let is_stop_word = kind == WordKind::Stop;
         Self {
-            number,
-            key: Slice::new(start, keys.len()),
-            hash: WordHash::of(key.as_bytes()),
+            index,
+            hash: KeyHash::of(key),
             pieces: key.split(' ').count().try_into().unwrap_or(u8::MAX),
             ending,
             is_stop_word,
@@ -60,6 +63,12 @@ impl Known {
             has_invisible: visible.len() < word.len(),
             ..Self::default()
         }
+    }
+
+    /// What stands for its spelling in a document. Spans have the even numbers.
+    #[inline]
+    pub(crate) fn number(&self) -> Option<NonZeroU32> {
+        NonZeroU32::new(2 * self.index + 1)
     }
 
     /// Every span holds a word for which this is true. "NO" is one, unless the sentence is all capitals.

@@ -40,7 +40,7 @@ impl Mapper {
     pub const VERSION: u32 = 2;
 
     /// What a mapper uses at most to remember words. More would hardly make it faster.
-    pub const USEFUL_MEMORY: usize = 16 << 20;
+    pub const USEFUL_MEMORY: usize = 32 << 20;
 
     /// A mapper with no vocabulary finds sentences and words, and no spans but the given mentions.
     pub fn new(vocabulary: Option<&Vocabulary>) -> Self {
@@ -51,7 +51,7 @@ impl Mapper {
     pub fn within(vocabulary: Option<&Vocabulary>, memory: usize) -> Self {
         Self {
             skips_context: false,
-            dictionary: Dictionary::new(vocabulary, memory),
+            dictionary: Dictionary::new(vocabulary, memory.min(Self::USEFUL_MEMORY)),
             definitions: Definitions::default(),
             text: String::new(),
             tokens: Vec::new(),
@@ -78,12 +78,13 @@ impl Mapper {
         document.text().clone_into(&mut self.text);
         document.has_given_mentions |= !mentions.is_empty();
         self.dictionary.trim();
+        document.numbering = self.dictionary.numbering;
         self.definitions.clear();
         self.found.clear();
         let given = mention::cut_words(&self.text, mentions, &mut self.tokens)?;
         let is_complete = !mentions.is_empty() && mentions.iter().all(|one| !one.candidates.is_empty());
         if self.skips_context && is_complete {
-            self.push_words(document, 0..self.tokens.len());
+            self.push_words(document, 0..self.tokens.len(), false);
             for (words, index) in given {
                 self.push_mention(document, words, index, &mentions[index])?;
             }
@@ -91,7 +92,7 @@ impl Mapper {
             return Ok(());
         }
         for token in &mut self.tokens {
-            token.known = self.dictionary.word(&self.text[token.place()])?;
+            token.known = self.dictionary.word(&self.text, token.place())?;
         }
         token::read_gaps(&self.text, &mut self.tokens);
         sentences::split(&self.text, &self.tokens, breaks, &mut self.sentences);
@@ -104,14 +105,16 @@ impl Mapper {
         for number in 0..self.sentences.len() {
             let sentence = self.sentences[number].clone();
             self.find_matches(sentence.clone())?;
-            self.push_words(document, sentence.clone());
+            self.push_words(document, sentence.clone(), true);
             while let Some((words, index)) = given.first().filter(|(words, _)| words.start < sentence.end) {
                 self.push_mention(document, words.clone(), *index, &mentions[*index])?;
                 given = &given[1..];
             }
             for Found { start, found, is_defined } in self.found.drain(..) {
                 let words = start as u32..(start + found.words) as u32;
-                document.push_span(words, found.senses.len() == 1).is_defined_short_form = is_defined;
+                let span = document.push_span(words, found.senses.is_one());
+                span.is_defined_short_form = is_defined;
+                span.number = found.senses.number().filter(|_| !is_defined);
                 self.dictionary.store.push_to(found.senses, document);
             }
             document.end_sentence();
@@ -119,15 +122,16 @@ impl Mapper {
         Ok(())
     }
 
-    fn push_words(&self, document: &mut Document, sentence: Range<usize>) {
+    /// The words have numbers only if they have been looked up.
+    fn push_words(&self, document: &mut Document, sentence: Range<usize>, has_numbers: bool) {
         let mut previous = None;
         for token in &self.tokens[sentence] {
             let place = token.place();
             let end = previous.replace(place.end);
+            let joint = end.map(|end| Joint::between(&self.text, end, place.start)).unwrap_or_default();
             if token.margins == [0, 0] && !token.known.has_invisible {
-                document.push_word(place);
+                document.push_numbered_word(place, joint, token.known.number().filter(|_| has_numbers));
             } else {
-                let joint = end.map(|end| Joint::between(&self.text, end, place.start)).unwrap_or_default();
                 document.push_implied_word(
                     &without_invisible(&self.text[place]),
                     joint,
@@ -155,7 +159,7 @@ impl Mapper {
         }
         let senses = defined.map_or_else(|| self.dictionary.whole(phrase), Ok)?;
         if !senses.is_empty() {
-            let span = document.push_span(numbers, senses.len() == 1);
+            let span = document.push_span(numbers, senses.is_one());
             span.mention = Some(index as u32);
             span.is_defined_short_form = defined.is_some();
             self.dictionary.store.push_to(senses, document);

@@ -1,7 +1,7 @@
 //! The names that share a key, read in place from their record.
 //!
 //! ```text
-//! longest (1) │ ending and kind (1), written, head │ ending and kind (1), written, head │ …
+//! ending and kind (1), written, head │ ending and kind (1), written, head │ …
 //! ```
 //!
 //! A head is the start of the concept's record: its CUI, and for a name of few words also its preferred
@@ -15,9 +15,6 @@ use crate::spelling::{self, Ending};
 /// What the vocabulary holds under one key.
 #[derive(Clone, Copy, Debug)]
 pub struct Entry<'v> {
-    /// The most pieces in a name that starts with the key. Known only for keys of up to
-    /// [`PREFIX_PIECES`](Self::PREFIX_PIECES) pieces.
-    pub longest: usize,
     readings: &'v [u8],
 }
 
@@ -36,20 +33,13 @@ pub struct Reading<'v> {
 }
 
 impl<'v> Entry<'v> {
-    /// The start of a name has an entry up to this many pieces. Longer starts would triple the table, and
-    /// text seldom gets that far.
-    pub const PREFIX_PIECES: usize = 3;
+    /// A name of up to this many pieces has the whole head.
+    pub(crate) const FEW_PIECES: usize = 3;
     /// A name of more pieces is never matched.
-    pub const MAX_PIECES: usize = 40;
+    pub(crate) const MAX_PIECES: usize = 40;
 
-    #[inline]
-    pub(crate) fn read(record: &'v [u8]) -> Option<Self> {
-        record.split_first().map(|(&longest, readings)| Self { longest: longest.into(), readings })
-    }
-
-    /// The start of a key that is sure to have an entry if any name starts with the key.
-    pub fn prefix(key: &str) -> &str {
-        key.match_indices([' ', ',']).nth(Self::PREFIX_PIECES - 1).map_or(key, |(end, _)| &key[..end])
+    pub(crate) fn new(readings: &'v [u8]) -> Self {
+        Self { readings }
     }
 
     /// The names that have exactly this key.
@@ -73,7 +63,7 @@ impl<'v> Entry<'v> {
 }
 
 impl Reading<'_> {
-    /// Whether the concept is a chemical. Known only for a name of up to [`Entry::PREFIX_PIECES`] pieces.
+    /// Whether the concept is a chemical. Known only for a name of up to three pieces.
     pub fn is_chemical(&self) -> bool {
         const CHEMICALS: [&str; 8] = ["aapp", "bacs", "chem", "elii", "hops", "inch", "orch", "phsu"];
         Concept::read(self.head).is_some_and(|head| head.type_names().any(|name| CHEMICALS.contains(&name)))

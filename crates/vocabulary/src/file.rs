@@ -7,6 +7,8 @@ use std::path::Path;
 use sensemill_core::{IoContext, Result};
 use sensemill_disk::{Block, FileKind, TableIndex};
 
+use crate::prefixes::PrefixIndex;
+
 pub(crate) const KIND: FileKind = FileKind { magic: *b"SMILLVOC", version: 2, noun: "vocabulary" };
 
 /// Its concepts are read as they are. Its keys follow older rules, and are made anew.
@@ -33,23 +35,27 @@ pub struct Summary {
     pub sources: Vec<String>,
 }
 
-/// All that the root of format 1 holds.
+/// The root of format 1.
 #[derive(rkyv::Archive, rkyv::Serialize, rkyv::Deserialize)]
-pub(crate) struct Tables {
-    pub(crate) normaliser: u32,
+pub(crate) struct FirstRoot {
+    normaliser: u32,
     pub(crate) summary: Summary,
     pub(crate) concepts: TableIndex,
-    pub(crate) entries: TableIndex,
-    pub(crate) pairs: Block,
+    entries: TableIndex,
+    pairs: Block,
 }
 
 #[derive(rkyv::Archive, rkyv::Serialize, rkyv::Deserialize)]
 pub(crate) struct Root {
-    pub(crate) tables: Tables,
+    pub(crate) normaliser: u32,
+    pub(crate) summary: Summary,
+    pub(crate) details_hash: String,
+    pub(crate) never: Vec<String>,
+    pub(crate) concepts: TableIndex,
     /// From each other id to its concept's main one.
     pub(crate) other_ids: TableIndex,
-    pub(crate) never: Vec<String>,
-    pub(crate) details_hash: String,
+    pub(crate) entries: TableIndex,
+    pub(crate) prefixes: PrefixIndex,
 }
 
 /// The format of a compiled file, or `None` for anything else.

@@ -4,14 +4,14 @@ use std::path::Path;
 use std::sync::Arc;
 
 use sensemill_core::{Error, Normaliser, Result, SemanticType};
-use sensemill_disk::{Block, MappedFile, Table, Workspace};
+use sensemill_disk::{MappedFile, Table, Workspace};
 
 use crate::compile::compile;
 use crate::concept::{Concept, NameKind};
 use crate::entry::{Entry, Reading};
 use crate::file::{self, FIRST_KIND, KIND, Root, Summary};
 use crate::filters::Filters;
-use crate::pairs::{self, WordHash};
+use crate::prefixes::{KeyHash, Prefixes, Prospect};
 use crate::spelling::{self, Speller};
 
 /// What [`Vocabulary::open`] may use to compile a source.
@@ -23,7 +23,7 @@ pub struct Vocabulary(Arc<Parts>);
 
 #[derive(Debug)]
 struct Parts {
-    pairs: Block,
+    prefixes: Prefixes,
     file: MappedFile,
     summary: Summary,
     details_hash: String,
@@ -44,26 +44,25 @@ impl Vocabulary {
     /// Like [`open`](Self::open), with the caller's folder and memory budget.
     pub fn open_in(path: &Path, space: &Workspace) -> Result<Self> {
         let is_ready = file::version_of(path)?.is_some_and(|version| version != FIRST_KIND.version);
-        let (file, Root { tables, other_ids, details_hash, .. }) = if is_ready {
+        let (file, root): (_, Root) = if is_ready {
             MappedFile::open(path, KIND)?
         } else {
             let blocks = space.temporary()?;
             let root = compile(&[path], &Filters::default(), space, &blocks)?;
             (MappedFile::map(&blocks)?, root)
         };
-        if tables.normaliser != Normaliser::VERSION {
+        if root.normaliser != Normaliser::VERSION {
             let cause =
-                format!("its names are in the forms of normaliser {}: upgrade sensemill", tables.normaliser);
+                format!("its names are in the forms of normaliser {}: upgrade sensemill", root.normaliser);
             return Err(Error::input(path, cause));
         }
-        file.block(tables.pairs)?;
         Ok(Self(Arc::new(Parts {
-            pairs: tables.pairs,
-            summary: tables.summary,
-            details_hash,
-            concepts: Table::new(&file, tables.concepts)?,
-            other_ids: Table::new(&file, other_ids)?,
-            entries: Table::new(&file, tables.entries)?,
+            prefixes: Prefixes::new(&file, root.prefixes),
+            summary: root.summary,
+            details_hash: root.details_hash,
+            concepts: Table::new(&file, root.concepts)?,
+            other_ids: Table::new(&file, root.other_ids)?,
+            entries: Table::new(&file, root.entries)?,
             speller: Speller::default(),
             file,
         })))
@@ -127,8 +126,7 @@ impl Vocabulary {
         let mut names = Vec::new();
         self.0.entries.for_each(|key, record| {
             names.clear();
-            names
-                .extend(self.checked(Entry::read(record))?.readings().map(|one| (short_form(&one), one.cui)));
+            names.extend(Entry::new(record).readings().map(|one| (short_form(&one), one.cui)));
             names.sort_unstable();
             names.dedup();
             for rivals in names.chunk_by(|a, b| a.0 == b.0).filter(|rivals| rivals.len() > 1) {
@@ -158,16 +156,16 @@ impl Vocabulary {
         Ok((concept.name, concept.types()))
     }
 
-    /// False only if no name starts with these two pieces. It is much cheaper than [`entry`](Self::entry).
+    /// Whether a key may be a name's or the start of one. It is much cheaper than [`entry`](Self::entry).
     #[inline]
-    pub fn may_start_with(&self, first: WordHash, second: WordHash) -> bool {
-        pairs::may_hold(self.0.file.unchecked(self.0.pairs).unwrap_or_default(), first, second)
+    pub fn prospect(&self, key: KeyHash) -> Result<Prospect> {
+        self.0.prefixes.prospect(key)
     }
 
-    /// The names that have this key or start with it.
+    /// The names that have this key.
     #[inline]
     pub fn entry(&self, key: &str) -> Result<Option<Entry<'_>>> {
-        self.0.entries.get(key.as_bytes())?.map(|record| self.checked(Entry::read(record))).transpose()
+        Ok(self.0.entries.get(key.as_bytes())?.map(Entry::new))
     }
 
     #[inline]

@@ -6,7 +6,7 @@ use std::path::Path;
 
 use sensemill_core::Result;
 use sensemill_disk::Workspace;
-use sensemill_vocabulary::{Filters, Relation, Vocabulary, index};
+use sensemill_vocabulary::{Filters, KeyHash, Relation, Vocabulary, index};
 use tempfile::TempDir;
 
 const NAMES: &str = "\
@@ -188,6 +188,7 @@ fn a_changed_byte_gives_an_error_and_never_another_answer() -> Result<()> {
         let read = Vocabulary::open(&path).and_then(|vocabulary| {
             vocabulary.for_each_concept(|_| Ok(()))?;
             vocabulary.concept("MESH:D1")?;
+            vocabulary.prospect(KeyHash::of("cold"))?;
             vocabulary.for_each_ambiguous_name(|_, _| Ok(()))
         });
         assert!(read.is_err(), "byte {at}");

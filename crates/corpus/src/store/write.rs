@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use sensemill_core::{Deletion, Document, Owner, Records, Result, Span, stable_hash};
+use sensemill_core::{Deletion, Document, Memo, Owner, Records, Result, Span, stable_hash};
 use sensemill_disk::bytes::{put_bytes, put_number, put_type};
 use sensemill_disk::{AtomicFile, Block, FileWriter, Names, Root};
 
@@ -21,6 +21,9 @@ pub struct CitationsWriter {
     root: StoredShard,
     max_dictionary: usize,
     dictionary: Names,
+    entry_hashes: Vec<u64>,
+    /// The entry of each recent word or span.
+    entries: Memo<u32>,
     keys: Vec<u8>,
     tags: Vec<u8>,
     indexing: Vec<u8>,
@@ -41,6 +44,8 @@ impl CitationsWriter {
             root: StoredShard::default(),
             max_dictionary: MAX_DICTIONARY.min(memory / 3),
             dictionary: Names::default(),
+            entry_hashes: Vec::new(),
+            entries: Memo::within(memory / 16),
             keys: Vec::new(),
             tags: Vec::new(),
             indexing: Vec::new(),
@@ -131,17 +136,29 @@ impl CitationsWriter {
             put_number(out, sentence.words.len() as u64);
             let mut spans = &document.spans()[sentence.spans.clone()];
             for at in sentence.words.clone() {
-                let (word, starting) =
-                    (&document.words()[at], |span: &&Span| document.words_of(span)[0] as usize == at);
+                let word = &document.words()[at];
+                let starts_here = |span: &&Span| document.words_of(span)[0] as usize == at;
                 let own;
-                (own, spans) = spans.split_at(spans.iter().take_while(starting).count());
-                self.entry.clear();
-                put_bytes(&mut self.entry, document.spelling(word).as_bytes());
-                put_number(&mut self.entry, own.len() as u64);
-                own.iter().for_each(|span| put_span(&mut self.entry, document, span));
-                put_number(out, u64::from(self.dictionary.number(&self.entry).0) << 2 | word.joint as u64);
+                (own, spans) = spans.split_at(spans.iter().take_while(starts_here).count());
+                let number = match own {
+                    [] => document.number_of(word),
+                    [span] => document.number_of_span(span),
+                    _ => None,
+                };
+                let entry = self.entries.get_or(number, || {
+                    self.entry.clear();
+                    put_bytes(&mut self.entry, document.spelling(word).as_bytes());
+                    put_number(&mut self.entry, own.len() as u64);
+                    own.iter().for_each(|span| put_span(&mut self.entry, document, span));
+                    let (entry, is_new) = self.dictionary.number(&self.entry);
+                    if is_new {
+                        self.entry_hashes.push(stable_hash(&self.entry));
+                    }
+                    entry
+                });
+                put_number(out, u64::from(entry) << 2 | word.joint as u64);
                 if document.pmid.is_none() {
-                    hash = mix(hash, stable_hash(&self.entry) ^ word.joint as u64);
+                    hash = mix(hash, self.entry_hashes[entry as usize] ^ word.joint as u64);
                 }
             }
             hash = mix(hash, sentence.words.len() as u64);
@@ -157,7 +174,7 @@ impl CitationsWriter {
     }
 
     fn end_whatever_is_full(&mut self) -> Result<()> {
-        if self.dictionary.memory() >= self.max_dictionary
+        if self.dictionary.memory() + size_of_val(&self.entry_hashes[..]) >= self.max_dictionary
             || self.keys.len() >= MAX_KEY_BYTES
             || self.indexing.len() >= MAX_INDEXING_BYTES
         {
@@ -197,6 +214,8 @@ impl CitationsWriter {
         self.indexing.clear();
         self.blocks.clear();
         self.dictionary.clear();
+        self.entry_hashes.clear();
+        self.entries.clear();
         Ok(())
     }
 }

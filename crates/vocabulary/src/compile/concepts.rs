@@ -5,7 +5,7 @@ use sensemill_disk::bytes::{put_bytes, put_number, text};
 use sensemill_disk::{BlockFile, Run, Runs, TableIndex, TableWriter, Workspace};
 use xxhash_rust::xxh3::xxh3_128;
 
-use super::entries::{Head, NameWriter};
+use super::entries::{Head, Keys, NameWriter};
 use super::join::Renames;
 use super::other_ids::IdWriter;
 use crate::concept::{MESH, NameKind};
@@ -37,7 +37,7 @@ impl Totals {
 #[derive(Default)]
 pub(super) struct Written {
     pub(super) table: TableIndex,
-    pub(super) names: Vec<Run>,
+    pub(super) keys: Keys,
     pub(super) other_ids: Vec<Run>,
     pub(super) totals: Totals,
 }
@@ -59,7 +59,7 @@ pub(super) fn write(facts: Runs, renames: &Renames, space: &Workspace, out: &Blo
         })?;
         Ok(Written {
             table: writer.table.finish()?,
-            names: writer.names.finish()?,
+            keys: writer.names.finish()?,
             other_ids: writer.other_ids.finish()?,
             totals: writer.totals,
         })
@@ -69,7 +69,9 @@ pub(super) fn write(facts: Runs, renames: &Renames, space: &Workspace, out: &Blo
     let mut tables = Vec::new();
     for range in ranges {
         tables.push(range.table);
-        all.names.extend(range.names);
+        all.keys.names.extend(range.keys.names);
+        all.keys.prefixes.extend(range.keys.prefixes);
+        all.keys.pieces += range.keys.pieces;
         all.other_ids.extend(range.other_ids);
         all.totals.add(range.totals);
     }

@@ -8,7 +8,7 @@ use sensemill_disk::{BlockFile, Run, Runs, Sorter, TableIndex, TableWriter, Work
 use crate::concept::NameKind;
 use crate::entry::{Entry, Reading, put_reading};
 use crate::facts::for_each_group;
-use crate::pairs::PairWriter;
+use crate::prefixes::PrefixWriter;
 use crate::spelling::{self, Speller};
 
 /// The start of a concept's record: up to its CUI, and up to its types.
@@ -18,14 +18,20 @@ pub(super) struct Head<'a> {
     pub(super) whole: &'a [u8],
 }
 
-/// Sorts names and their starts by key. A record is a key, the name's length in pieces, and for a whole
-/// name its reading.
+/// What the table of entries and the filter of prefixes are made from.
+#[derive(Default)]
+pub(super) struct Keys {
+    pub(super) names: Vec<Run>,
+    pub(super) prefixes: Vec<Run>,
+    pub(super) pieces: u64,
+}
+
+/// Sorts names by key. A record is a key and a reading.
 pub(super) struct NameWriter<'a> {
     sorter: Sorter<'a>,
+    prefixes: PrefixWriter<'a>,
+    pieces: u64,
     speller: Speller,
-    /// The hash and length of the start last written in each slot. Without it, a start as common as
-    /// "the" would fill memory when its records meet.
-    recent_starts: Vec<(u64, u8)>,
     key: String,
     record: Vec<u8>,
 }
@@ -33,9 +39,10 @@ pub(super) struct NameWriter<'a> {
 impl<'a> NameWriter<'a> {
     pub(super) fn new(space: &'a Workspace) -> Result<Self> {
         Ok(Self {
-            sorter: Sorter::new(space, space.memory_a_thread() / 3)?,
+            sorter: Sorter::new(space, space.memory_a_thread() / 4)?,
+            prefixes: PrefixWriter::new(space)?,
+            pieces: 0,
             speller: Speller::default(),
-            recent_starts: vec![(0, 0); 1 << 14],
             key: String::new(),
             record: Vec::new(),
         })
@@ -53,8 +60,8 @@ impl<'a> NameWriter<'a> {
         }
     }
 
-    pub(super) fn finish(self) -> Result<Vec<Run>> {
-        self.sorter.finish()
+    pub(super) fn finish(self) -> Result<Keys> {
+        Ok(Keys { names: self.sorter.finish()?, prefixes: self.prefixes.finish()?, pieces: self.pieces })
     }
 
     fn has_stop_word(&mut self, text: &str) -> bool {
@@ -66,33 +73,19 @@ impl<'a> NameWriter<'a> {
         self.key.clear();
         let ending = self.speller.push_name_key(name, &mut self.key);
         let key = self.key.as_bytes();
-        let separators = || (0..key.len()).filter(|&at| b" ,".contains(&key[at]));
-        let pieces = separators().count() + 1;
+        let pieces = key.iter().filter(|byte| b" ,".contains(byte)).count() + 1;
         if key.is_empty() || pieces > Entry::MAX_PIECES {
             return Ok(());
         }
-        let length = pieces as u8;
-        for start in separators().take(Entry::PREFIX_PIECES).map(|end| &key[..end]) {
-            let hash = stable_hash(start);
-            let slot = hash as usize % self.recent_starts.len();
-            if self.recent_starts[slot].0 != hash || self.recent_starts[slot].1 < length {
-                self.recent_starts[slot] = (hash, length);
-                start_record(&mut self.record, start, length);
-                self.sorter.push(hash, &self.record)?;
-            }
-        }
-        start_record(&mut self.record, key, length);
-        let head = if pieces <= Entry::PREFIX_PIECES { head.whole } else { head.cui };
+        self.pieces += pieces as u64;
+        self.prefixes.push(&self.key)?;
+        self.record.clear();
+        put_bytes(&mut self.record, key);
+        let head = if pieces <= Entry::FEW_PIECES { head.whole } else { head.cui };
         let written = if spelling::is_ordinary(name) { "" } else { name };
         put_reading(&mut self.record, ending, kind, written, head);
         self.sorter.push(stable_hash(key), &self.record)
     }
-}
-
-fn start_record(record: &mut Vec<u8>, key: &[u8], length: u8) {
-    record.clear();
-    put_bytes(record, key);
-    record.push(length);
 }
 
 /// A name less "NOS" (not otherwise specified), and less the "<1>" by which old releases tell senses apart.
@@ -128,8 +121,8 @@ impl Banned {
 
     /// "cat" spares "CAT" and the reverse, unless the other is all that there is to ban.
     fn remove_from(self, record: &mut Vec<u8>) {
-        let mut kept = vec![record[0]];
-        let readings = || Entry::read(record).into_iter().flat_map(|entry| entry.readings());
+        let mut kept = Vec::new();
+        let readings = || Entry::new(record).readings();
         let is_banned =
             |one: &Reading<'_>| if one.is_short_form() { self.as_short_form } else { self.as_word };
         if readings().any(|reading| is_banned(&reading)) {
@@ -142,13 +135,7 @@ impl Banned {
 }
 
 /// Writes the table.
-pub(super) fn write(
-    names: Runs,
-    never: &[String],
-    pairs: &PairWriter,
-    space: &Workspace,
-    out: &BlockFile,
-) -> Result<TableIndex> {
+pub(super) fn write(names: Runs, never: &[String], space: &Workspace, out: &BlockFile) -> Result<TableIndex> {
     let banned = Banned::by_key(never);
     let scratch = space.temporary()?;
     let ranges = names.open(space)?.map_ranges(TableIndex::RANGE_ALIGNMENT, |merge| {
@@ -156,10 +143,8 @@ pub(super) fn write(
         let mut record = Vec::new();
         for_each_group(merge, |key, names| {
             record.clear();
-            record.push(0);
             let mut previous: &[u8] = &[];
-            for (&length, reading) in names.filter_map(<[u8]>::split_first) {
-                record[0] = record[0].max(length);
+            for reading in names {
                 if reading != std::mem::replace(&mut previous, reading) {
                     record.extend_from_slice(reading);
                 }
@@ -167,7 +152,6 @@ pub(super) fn write(
             if let Some(banned) = banned.get(key) {
                 banned.remove_from(&mut record);
             }
-            pairs.add(key);
             table.push(key, &record)
         })?;
         table.finish()

@@ -12,10 +12,9 @@ use sensemill_core::{Error, Normaliser, Result, hex};
 use sensemill_disk::{BlockFile, FileWriter, Runs, Workspace};
 use xxhash_rust::xxh3::xxh3_128;
 
-use crate::file::{KIND, Root, Summary, Tables};
+use crate::file::{KIND, Root, Summary};
 use crate::filters::Filters;
-use crate::pairs::PairWriter;
-use crate::sources;
+use crate::{prefixes, sources};
 
 /// Buffers, and sorters that are not too small to be of use.
 const MEMORY_A_THREAD: usize = 8 << 20;
@@ -32,7 +31,7 @@ pub fn index(
     let writer = FileWriter::create(out, KIND)?;
     let root = compile(&sources, filters, space, writer.blocks())?;
     writer.finish(&root)?.commit()?;
-    Ok(root.tables.summary)
+    Ok(root.summary)
 }
 
 pub(crate) fn compile(
@@ -71,11 +70,14 @@ pub(crate) fn compile(
         relations: totals.relations,
         sources: read.publishers.into_iter().collect(),
     };
-    let other_ids = other_ids::write(Runs(concepts.other_ids), space, out)?;
-    let pairs = PairWriter::new(summary.names);
-    let entries = entries::write(Runs(concepts.names), &never, &pairs, space, out)?;
-    let pairs = out.add(&pairs.finish())?;
-    let tables =
-        Tables { normaliser: Normaliser::VERSION, summary, concepts: concepts.table, entries, pairs };
-    Ok(Root { tables, other_ids, never, details_hash: hex(&totals.details_hash.to_be_bytes()) })
+    Ok(Root {
+        normaliser: Normaliser::VERSION,
+        summary,
+        details_hash: hex(&totals.details_hash.to_be_bytes()),
+        concepts: concepts.table,
+        other_ids: other_ids::write(Runs(concepts.other_ids), space, out)?,
+        entries: entries::write(Runs(concepts.keys.names), &never, space, out)?,
+        prefixes: prefixes::write(Runs(concepts.keys.prefixes), concepts.keys.pieces, space, out)?,
+        never,
+    })
 }

@@ -8,7 +8,7 @@ use sensemill_disk::{MappedFile, Table};
 
 use crate::concept::Concept;
 use crate::facts::{Fact, FactWriter, Link, List};
-use crate::file::{FIRST_KIND, KIND, Root, Tables};
+use crate::file::{FIRST_KIND, FirstRoot, KIND, Root};
 
 /// Gives the file's publishers, and the names that it never matched.
 pub(super) fn read(
@@ -16,14 +16,14 @@ pub(super) fn read(
     version: u32,
     out: &mut FactWriter<'_>,
 ) -> Result<(BTreeSet<String>, Vec<String>)> {
-    let (file, tables, never) = if version == FIRST_KIND.version {
-        let (file, tables) = MappedFile::open::<Tables>(path, FIRST_KIND)?;
-        (file, tables, Vec::new())
+    let (file, summary, concepts, never) = if version == FIRST_KIND.version {
+        let (file, root) = MappedFile::open::<FirstRoot>(path, FIRST_KIND)?;
+        (file, root.summary, root.concepts, Vec::new())
     } else {
         let (file, root) = MappedFile::open::<Root>(path, KIND)?;
-        (file, root.tables, root.never)
+        (file, root.summary, root.concepts, root.never)
     };
-    Table::new(&file, tables.concepts)?.for_each(|id, record| {
+    Table::new(&file, concepts)?.for_each(|id, record| {
         let concept = Concept::read(record).ok_or_else(|| file.malformed())?;
         let names = concept
             .names_with_kinds()
@@ -38,5 +38,5 @@ pub(super) fn read(
         }
         concept.related().try_for_each(|(relation, other)| out.relation(id, relation, other.as_bytes()))
     })?;
-    Ok((tables.summary.sources.into_iter().collect(), never))
+    Ok((summary.sources.into_iter().collect(), never))
 }
