@@ -64,6 +64,7 @@ impl SharedSenses {
     pub const WORTH_SHARING: usize = 16;
 
     /// The senses, in order.
+    #[inline]
     pub fn iter(&self) -> impl ExactSizeIterator<Item = Sense<'_>> {
         self.0.get(0..self.0.senses.len())
     }

@@ -5,8 +5,8 @@ use std::ops::Range;
 
 use hashbrown::HashMap;
 use sensemill_core::{Numbering, Result};
-use sensemill_vocabulary::Vocabulary;
 use sensemill_vocabulary::spelling::{Gap, Speller};
+use sensemill_vocabulary::{KeyHash, Vocabulary};
 use smallvec::SmallVec;
 
 use crate::known::Known;
@@ -73,6 +73,11 @@ fn code_of(token: &Token, gap: Gap, is_in_capitals: bool) -> u32 {
     token.known.index << 8 | u32::from(is_in_capitals) << 7 | (gap as u32) << 4 | before << 2 | after
 }
 
+#[inline]
+fn extended(key: KeyHash, next: &Token) -> KeyHash {
+    key.then(next.gap.separator(), next.known.hash, next.known.pieces.into())
+}
+
 impl Dictionary {
     pub(crate) fn new(vocabulary: Option<&Vocabulary>, memory: usize) -> Self {
         Self { vocabulary: vocabulary.cloned(), numbering: Numbering::unique(), memory, ..Self::default() }
@@ -134,6 +139,19 @@ impl Dictionary {
         Ok(known)
     }
 
+    /// Asks the filter about each pair of words. Most answers come from main memory, and here, where nothing
+    /// depends on them, the processor waits for many at once.
+    pub(crate) fn read_pairs(&self, tokens: &mut [Token]) -> Result<()> {
+        let Some(vocabulary) = &self.vocabulary else { return Ok(()) };
+        for index in 1..tokens.len() {
+            let first = &tokens[index - 1].known;
+            if first.starts_name {
+                tokens[index].with_previous = vocabulary.prospect(extended(first.hash, &tokens[index]))?;
+            }
+        }
+        Ok(())
+    }
+
     /// The longest name that the phrase starts with, or one word and no senses.
     #[inline]
     pub(crate) fn longest(&mut self, phrase: Phrase<'_>) -> Result<Match> {
@@ -149,8 +167,8 @@ impl Dictionary {
             && let Some(next) = phrase.tokens.get(words)
             && let Some(vocabulary) = &self.vocabulary
         {
-            hash = hash.then(next.gap.separator(), next.known.hash, next.known.pieces.into());
-            let prospect = vocabulary.prospect(hash)?;
+            hash = extended(hash, next);
+            let prospect = if words == 1 { next.with_previous } else { vocabulary.prospect(hash)? };
             goes_on = prospect.starts_name;
             words += 1;
             if prospect.is_name {

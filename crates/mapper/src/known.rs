@@ -65,10 +65,10 @@ impl Known {
         }
     }
 
-    /// What stands for its spelling in a document. Spans have the even numbers.
+    /// What stands for its spelling in a document.
     #[inline]
     pub(crate) fn number(&self) -> Option<NonZeroU32> {
-        NonZeroU32::new(2 * self.index + 1)
+        NonZeroU32::new(self.index + 1)
     }
 
     /// Every span holds a word for which this is true. "NO" is one, unless the sentence is all capitals.

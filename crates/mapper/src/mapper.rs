@@ -18,6 +18,7 @@ struct Found {
     start: usize,
     found: Match,
     is_defined: bool,
+    is_unambiguous: bool,
 }
 
 /// Fills documents from their text. Give each thread its own, and keep it: it remembers the words it met.
@@ -95,6 +96,7 @@ impl Mapper {
             token.known = self.dictionary.word(&self.text, token.place())?;
         }
         token::read_gaps(&self.text, &mut self.tokens);
+        self.dictionary.read_pairs(&mut self.tokens)?;
         sentences::split(&self.text, &self.tokens, breaks, &mut self.sentences);
 
         for sentence in &self.sentences {
@@ -110,9 +112,9 @@ impl Mapper {
                 self.push_mention(document, words.clone(), *index, &mentions[*index])?;
                 given = &given[1..];
             }
-            for Found { start, found, is_defined } in self.found.drain(..) {
+            for Found { start, found, is_defined, is_unambiguous } in self.found.drain(..) {
                 let words = start as u32..(start + found.words) as u32;
-                let span = document.push_span(words, found.senses.is_one());
+                let span = document.push_span(words, is_unambiguous);
                 span.is_defined_short_form = is_defined;
                 span.number = found.senses.number().filter(|_| !is_defined);
                 self.dictionary.store.push_to(found.senses, document);
@@ -159,7 +161,7 @@ impl Mapper {
         }
         let senses = defined.map_or_else(|| self.dictionary.whole(phrase), Ok)?;
         if !senses.is_empty() {
-            let span = document.push_span(numbers, senses.is_one());
+            let span = document.push_span(numbers, self.dictionary.store.is_one(senses));
             span.mention = Some(index as u32);
             span.is_defined_short_form = defined.is_some();
             self.dictionary.store.push_to(senses, document);
@@ -180,7 +182,8 @@ impl Mapper {
                 if found.words > 1 && is_article(rest, start == sentence.start) {
                     found = Match { words: 1, ..Match::default() };
                 } else if !found.senses.is_empty() {
-                    self.found.push(Found { start, found, is_defined: defined.is_some() });
+                    let is_unambiguous = self.dictionary.store.is_one(found.senses);
+                    self.found.push(Found { start, found, is_defined: defined.is_some(), is_unambiguous });
                 }
                 start += found.words;
                 rest.tokens = &rest.tokens[found.words..];

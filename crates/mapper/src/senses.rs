@@ -11,7 +11,6 @@ use smallvec::SmallVec;
 pub(crate) struct Senses {
     /// One more than the list's index, and 0 for no senses.
     list: u32,
-    is_one: bool,
 }
 
 impl Senses {
@@ -20,15 +19,11 @@ impl Senses {
         self.list == 0
     }
 
-    #[inline]
-    pub(crate) fn is_one(self) -> bool {
-        self.is_one
-    }
-
-    /// Each word or run of words has a list of its own, which thus numbers its span. Words have the odd numbers.
+    /// Each word or run of words has a list of its own, which thus numbers its span. Words count up from
+    /// one, and spans down from the top, so that both are dense.
     #[inline]
     pub(crate) fn number(self) -> Option<NonZeroU32> {
-        NonZeroU32::new(2 * self.list)
+        NonZeroU32::new(self.list.wrapping_neg())
     }
 }
 
@@ -64,6 +59,12 @@ impl SenseStore {
         self.push(shared)
     }
 
+    /// Whether senses that are not empty are just one.
+    #[inline]
+    pub(crate) fn is_one(&self, senses: Senses) -> bool {
+        self.lists[senses.list as usize - 1].iter().len() == 1
+    }
+
     /// Gives the senses to the span that was started last.
     #[inline]
     pub(crate) fn push_to(&self, senses: Senses, document: &mut Document) {
@@ -78,9 +79,8 @@ impl SenseStore {
         if list.iter().len() == 0 {
             return Senses::default();
         }
-        let is_one = list.iter().len() == 1;
         self.bytes += list.memory() + 2 * size_of::<SharedSenses>();
         self.lists.push(list);
-        Senses { list: self.lists.len() as u32, is_one }
+        Senses { list: self.lists.len() as u32 }
     }
 }

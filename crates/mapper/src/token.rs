@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use sensemill_core::words;
+use sensemill_vocabulary::Prospect;
 use sensemill_vocabulary::spelling::{self, Gap, Sign};
 
 use crate::known::Known;
@@ -19,6 +20,8 @@ pub(crate) struct Token {
     pub(crate) gap: Gap,
     /// The signs before and after it.
     pub(crate) signs: [Sign; 2],
+    /// What the word before it and this one may be together.
+    pub(crate) with_previous: Prospect,
     /// Whether it is in a given mention.
     pub(crate) is_given: bool,
     /// Whether a given mention runs from the word before it into this one.
