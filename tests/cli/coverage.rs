@@ -1,4 +1,4 @@
-//! The second paper's formula, on vectors small enough to work it out.
+//! The coverage paper's formula, on vectors small enough to work it out.
 
 use serde_json::{Value, json};
 

@@ -1,6 +1,6 @@
-//! The measures, the first paper's tables, and the files of a report.
+//! The measures, Fan and Friedman's tables, and the files of a report.
 
-use sensemill_evaluate::{Column, FirstPaper, Precisions};
+use sensemill_evaluate::{Column, Precisions, WindowStudy};
 use serde_json::{Value, json};
 
 use crate::support::{Sandbox, assert_contains, data};
@@ -120,7 +120,7 @@ fn the_first_papers_own_rows_give_its_means_and_its_counts_of_terms_won() {
         Column { name: String::new(), values: rows.iter().map(|row| Some(row[at])).collect() }.into()
     };
     let windows = [3, 5, 7, 9].map(|at| (String::new(), [column(at), column(at + 1)]));
-    let tables = FirstPaper::new(column(1), vec![column(2)], windows.into());
+    let tables = WindowStudy::new(column(1), vec![column(2)], windows.into());
     assert_eq!(
         [tables.baseline.terms_won, tables.published[0].terms_won, tables.terms_won_by_types],
         [13, 21, 18]

@@ -146,6 +146,17 @@ def test_sixty_four_clients_get_a_new_version_without_an_error(sensemill, model,
         assert {(health["version"], health["method"]) for health in asking} == {(2, "types")}
 
 
+def test_a_vocabulary_that_the_store_carries_reads_text(sensemill, model, tmp_path):
+    sensemill("publish", model, "--public", "--with-vocabulary", *VOCABULARY, "--to", tmp_path / "store")
+    sensemill("pull", tmp_path / "store", "--out", tmp_path / "pulled.smm")
+    pulled = ["--model", tmp_path / "pulled.smm"]
+    printed = sensemill.json_lines("disambiguate", "-", *pulled, input=WOUND.decode())
+    assert [answer["text"] for answer in printed] == ["discharge"]
+    for flags in (["--from", tmp_path / "store"], pulled):
+        with serving(sensemill.path, "--http", *flags) as (port, _):
+            assert HttpClient(port).answers(WOUND) == printed
+
+
 def test_an_idle_server_gives_memory_back(sensemill, model, tmp_path):
     def resident_mib():
         status = Path(f"/proc/{(tmp_path / 'pid').read_text().strip()}/status").read_text()

@@ -1,4 +1,4 @@
-"""The first paper's pipeline, against the stand-in generator's totals and against scikit-learn."""
+"""Fan and Friedman's pipeline, against the stand-in generator's totals and against scikit-learn."""
 
 import json
 import random

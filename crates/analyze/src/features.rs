@@ -1,10 +1,10 @@
-//! The linguistic features that the second paper measures on a text.
+//! The linguistic features that the coverage paper measures on a text.
 
 use hashbrown::HashSet;
 use sensemill_core::words;
 use sensemill_similarity::PartOfSpeech;
 
-use crate::Tagger;
+use crate::tagger::Tagger;
 
 /// The size, variety and word classes of a text.
 #[derive(Clone, Copy, Debug, Default, PartialEq, serde::Serialize)]
@@ -30,7 +30,8 @@ impl Features {
     /// `None` for a text with no words.
     pub fn of(text: &str, tagger: &Tagger) -> Option<Self> {
         let words: Vec<_> = words(text).map(|word| &text[word]).collect();
-        let (tokens, tags) = (words.len() as f64, tagger.tag(words.iter().copied()));
+        let tokens = words.len() as f64;
+        let tags = tagger.tag(words.iter().copied());
         let distinct = words.iter().map(|word| word.to_lowercase()).collect::<HashSet<_>>().len();
         let rate = |part| 100.0 * tags.iter().filter(|&&tag| tag == Some(part)).count() as f64 / tokens;
         let [nouns, verbs, adjectives, adverbs] = PartOfSpeech::ALL.map(rate);

@@ -1,4 +1,4 @@
-//! The second paper's study of its data: which definitions and contexts are easy, and which terms are vague.
+//! The coverage paper's study of its data: which definitions and contexts are easy, and which terms are vague.
 
 mod features;
 mod fields;
@@ -42,7 +42,8 @@ impl Analysis {
         let options = method.options();
         let wordnet = options.coverage.wordnet.as_deref().map(WordNet::open).transpose()?;
         let tagger = Tagger::new(wordnet.as_ref());
-        let (vocabulary, outcomes) = (options.vocabulary.as_ref(), &scores.outcomes);
+        let vocabulary = options.vocabulary.as_ref();
+        let outcomes = &scores.outcomes;
         let senses = SenseProfile::all(documents.gold, outcomes, vocabulary, &tagger)?;
         let study = |features: fn(&SenseProfile) -> Option<Features>| {
             Study::new(senses.iter().filter_map(|sense| Some((features(sense)?, sense.accuracy))))
@@ -54,7 +55,8 @@ impl Analysis {
             }
             _ => Vec::new(),
         };
-        let (definitions, contexts) = (study(|sense| sense.definition), study(|sense| sense.context));
+        let definitions = study(|sense| sense.definition);
+        let contexts = study(|sense| sense.context);
         Ok(Self { tagged_with_wordnet: wordnet.is_some(), definitions, contexts, senses, semantic_fields })
     }
 }

@@ -22,7 +22,8 @@ impl Correlation {
             let centred: Vec<_> = values.iter().map(|value| value - mean).collect();
             (length(&centred) > DEPENDENT * length(values)).then_some(centred)
         };
-        let (a, b) = (centred(a)?, centred(b)?);
+        let a = centred(a)?;
+        let b = centred(b)?;
         let r = (dot(&a, &b) / (length(&a) * length(&b))).clamp(-1.0, 1.0);
         let freedom = a.len() as f64 - 2.0;
         Some(Self { r, p: two_sided(r * (freedom / (1.0 - r * r)).sqrt(), freedom)? })
@@ -110,9 +111,10 @@ mod tests {
 
     #[test]
     fn one_variable_with_an_intercept_agrees_with_its_correlation() {
-        let (x, y) = ([1.0, 2.0, 3.0, 4.0, 5.0], [2.0, 4.0, 5.0, 4.0, 5.0]);
-        let (fit, correlation) =
-            (Fit::new(&[("x", &x)], &y, true).unwrap(), Correlation::between(&x, &y).unwrap());
+        let x = [1.0, 2.0, 3.0, 4.0, 5.0];
+        let y = [2.0, 4.0, 5.0, 4.0, 5.0];
+        let fit = Fit::new(&[("x", &x)], &y, true).unwrap();
+        let correlation = Correlation::between(&x, &y).unwrap();
         let [intercept, slope] = &fit.coefficients[..] else { panic!("{fit:?}") };
         let pairs =
             [(intercept.coefficient, 2.2), (slope.coefficient, 0.6), (fit.r_squared, correlation.r.powi(2))];
@@ -122,7 +124,8 @@ mod tests {
 
     #[test]
     fn what_cannot_be_fitted_is_not() {
-        let (x, constant) = ([1.0, 2.0, 3.0, 4.0], [0.1; 4]);
+        let x = [1.0, 2.0, 3.0, 4.0];
+        let constant = [0.1; 4];
         assert_eq!(Fit::new(&[("x", &x), ("again", &x)], &[1.0, 3.0, 2.0, 5.0], false), None);
         assert_eq!(Fit::new(&[("x", &x)], &constant, true), None);
         assert_eq!(Fit::new(&[("x", &x[..2])], &x[..2], true), None);

@@ -7,7 +7,8 @@ use sensemill_core::Result;
 use sensemill_evaluate::{GoldSet, Outcome};
 use sensemill_vocabulary::Vocabulary;
 
-use crate::{Features, Tagger};
+use crate::features::Features;
+use crate::tagger::Tagger;
 
 /// A sense that is right in at least one instance.
 #[derive(Clone, Debug, serde::Serialize)]

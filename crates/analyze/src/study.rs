@@ -1,8 +1,9 @@
 //! How the features of one kind of text go with accuracy.
 
-use crate::{Correlation, Features, Fit};
+use crate::features::Features;
+use crate::regression::{Correlation, Fit};
 
-/// The second paper's two models, each a range of [`Features::NAMES`].
+/// The coverage paper's two models, each a range of [`Features::NAMES`].
 const MODELS: [(&str, std::ops::Range<usize>); 2] =
     [("vocabulary variation", 0..2), ("informativeness", 2..6)];
 

@@ -123,7 +123,8 @@ mod tests {
     fn endings_and_lists_tag_a_plain_sentence() {
         let tags =
             Tagger::new(None).tag("The renal lesions were rapidly treated with 5 ACE inhibitors".split(' '));
-        let (noun, none) = (Some(Noun), None);
+        let noun = Some(Noun);
+        let none = None;
         assert_eq!(
             tags,
             [none, Some(Adjective), noun, none, Some(Adverb), Some(Verb), none, none, noun, noun]

@@ -98,7 +98,9 @@ fn judge(
     vocabulary: Option<&Vocabulary>,
 ) -> Result<TermSenses> {
     let cuis: HashSet<_> = senses.iter().map(|sense| sense.0).collect();
-    let (mut uses, mut parent_and_child, mut lacks_type) = (HashMap::<_, u32>::new(), Vec::new(), false);
+    let mut uses = HashMap::<_, u32>::new();
+    let mut parent_and_child = Vec::new();
+    let mut lacks_type = false;
     for &(cui, own_types) in senses {
         let concept = vocabulary.map(|vocabulary| vocabulary.concept(cui)).transpose()?.flatten();
         let types: HashSet<_> = match concept.filter(|_| own_types.is_empty()) {

@@ -1,10 +1,11 @@
 //! The flags of every command that reads documents without building.
 
 use std::num::NonZeroUsize;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use sensemill_build::Budget;
 use sensemill_core::Result;
+use sensemill_disambiguate::pulled_vocabulary;
 use sensemill_parse::{Listing, ReadOptions, Skipped};
 use sensemill_vocabulary::Vocabulary;
 
@@ -22,6 +23,14 @@ pub struct Reading {
 impl Reading {
     pub fn pool(&self) -> Result<rayon::ThreadPool> {
         Budget::new(None, self.threads, 0)?.pool()
+    }
+
+    /// With no --vocabulary, takes the one that was pulled with the model.
+    pub fn default_to_pulled(&mut self, model: Option<&Path>) -> Result<()> {
+        if let (None, Some(model)) = (&self.vocabulary, model) {
+            self.vocabulary = pulled_vocabulary(model)?;
+        }
+        Ok(())
     }
 
     pub fn options(&self) -> Result<ReadOptions> {

@@ -47,6 +47,7 @@ mod decision;
 mod disambiguator;
 mod options;
 mod pool;
+mod pulled;
 mod session;
 mod types;
 
@@ -56,6 +57,7 @@ pub use decision::{Classifier, Decision, Evidence, Scorer, Sink};
 pub use disambiguator::Disambiguator;
 pub use options::{Asking, Options};
 pub use pool::{Lease, SessionPool};
+pub use pulled::pulled_vocabulary;
 pub use sensemill_core::{Document, Error, Result, SemanticType};
 pub use sensemill_mapper::{Candidate as GivenCandidate, Mention, byte_positions};
 pub use sensemill_model::{Method, Model};

@@ -2,7 +2,8 @@
 
 use hashbrown::HashMap;
 
-use crate::{GoldSet, Outcome};
+use crate::gold::GoldSet;
+use crate::measures::Outcome;
 
 /// The candidate that the set lists first.
 pub(crate) fn first_sense(gold: &GoldSet) -> Vec<Outcome> {

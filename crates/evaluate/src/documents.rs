@@ -61,8 +61,9 @@ impl Documents<'_> {
         let mut text_of: Vec<_> = wanted.iter().map(|&instance| instances[instance].text).collect();
         text_of.dedup();
         share_out(&text_of, || {
-            let (mut mapper, mut document, mut visitor) =
-                (Mapper::new(self.vocabulary), Document::default(), start());
+            let mut mapper = Mapper::new(self.vocabulary);
+            let mut document = Document::default();
+            let mut visitor = start();
             move |&at: &usize, visited: &mut Vec<_>| {
                 // All the text's mentions are given, wanted or not, since they shape each other's features.
                 let [first, end] =
@@ -101,7 +102,9 @@ impl Documents<'_> {
         }
         let by_id = &by_id;
         let mut found = share_out(self.metamap, || {
-            let (mut chunk, mut batch, mut visitor) = (Chunk::default(), Batch::default(), start());
+            let mut chunk = Chunk::default();
+            let mut batch = Batch::default();
+            let mut visitor = start();
             move |path: &PathBuf, found: &mut Vec<_>| {
                 let mut source = Source::open(path, &ReadOptions::default())?;
                 while source.next_chunk(&mut chunk)? {

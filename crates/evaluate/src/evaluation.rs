@@ -8,10 +8,11 @@ use sensemill_core::{Document, Result};
 use sensemill_disambiguate::{Disambiguator, Method, Model, Options};
 use serde::Serialize;
 
-use crate::{
-    Calibration, Comparison, Documents, GoldFormat, GoldSet, LeftOut, NoneMeasures, Outcome, Resampler, Role,
-    Scores, baselines,
-};
+use crate::baselines;
+use crate::documents::Documents;
+use crate::gold::{GoldFormat, GoldSet, Instance, LeftOut};
+use crate::measures::{Calibration, NoneMeasures, Outcome, Resampler};
+use crate::scores::{Comparison, Role, Scores};
 
 /// A method under test.
 pub struct Entrant {
@@ -91,7 +92,8 @@ impl Evaluation {
     pub fn run(documents: Documents, entrants: &[Entrant], resampler: Resampler) -> Result<Self> {
         let gold = documents.gold;
         let (outcomes, metamap) = decide(documents, entrants)?;
-        let (mut applied, mut not_applicable) = (Vec::new(), Vec::new());
+        let mut applied = Vec::new();
+        let mut not_applicable = Vec::new();
         for (entrant, outcomes) in entrants.iter().zip(outcomes) {
             match lack(entrant.disambiguator.method(), gold, &outcomes) {
                 Some(reason) => not_applicable.push(NotApplicable { method: entrant.name.clone(), reason }),
@@ -115,7 +117,7 @@ impl Evaluation {
         let comparisons =
             pairs.into_par_iter().map(|(one, other)| Comparison::new(one, other, gold, resampler));
         let model = entrants.iter().find_map(|entrant| entrant.disambiguator.options().model.as_deref());
-        let has_unknown = |instance: &&crate::Instance| {
+        let has_unknown = |instance: &&Instance| {
             instance.mention.candidates.iter().any(|candidate| gold.unknown_concepts.contains(&candidate.cui))
         };
         Ok(Self {
@@ -211,12 +213,9 @@ fn without_definition(gold: &GoldSet, entrants: &[Entrant]) -> Result<BTreeSet<S
     for cui in cuis {
         let concept =
             coverage.options().vocabulary.as_ref().map(|vocabulary| vocabulary.concept(cui)).transpose()?;
-        lacking.extend(
-            concept
-                .flatten()
-                .is_none_or(|concept| concept.definitions().next().is_none())
-                .then(|| cui.clone()),
-        );
+        if concept.flatten().is_none_or(|concept| concept.definitions().next().is_none()) {
+            lacking.insert(cui.clone());
+        }
     }
     Ok(lacking)
 }

@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use sensemill_core::{Document, words};
 
-use crate::GoldSet;
+use crate::gold::GoldSet;
 
 /// So many words around a mention must agree, unless one of the texts is shorter.
 const ENOUGH: usize = 4;
@@ -23,7 +23,8 @@ pub(crate) struct Target {
 /// Finds instances of one text.
 pub(crate) fn locate(mapped: &Document, gold: &GoldSet, instances: &[usize]) -> Vec<Target> {
     let text = &gold.texts[gold.instances[instances[0]].text].text;
-    let (ours, theirs): (Vec<_>, Vec<_>) = (words(text).collect(), words(mapped.text()).collect());
+    let ours: Vec<_> = words(text).collect();
+    let theirs: Vec<_> = words(mapped.text()).collect();
     let agree = |(a, b): &(&Range<usize>, &Range<usize>)| {
         text[(*a).clone()].eq_ignore_ascii_case(&mapped.text()[(*b).clone()])
     };
@@ -54,7 +55,9 @@ pub(crate) fn locate(mapped: &Document, gold: &GoldSet, instances: &[usize]) -> 
 /// A copy in which each target is a span, numbered by its instance, in place of the spans that touched it.
 pub(crate) fn with_targets(mapped: &Document, gold: &GoldSet, targets: &[Target]) -> Document {
     let mut document = Document::default();
-    (document.id, document.pmid, document.has_given_mentions) = (mapped.id.clone(), mapped.pmid, true);
+    document.id = mapped.id.clone();
+    document.pmid = mapped.pmid;
+    document.has_given_mentions = true;
     document.push_text(mapped.text());
     mapped.short_forms().for_each(|form| document.push_short_form(form.short, form.long));
     let mut is_taken = vec![false; mapped.words().len()];

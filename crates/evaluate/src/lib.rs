@@ -7,7 +7,6 @@
 mod baselines;
 mod documents;
 mod evaluation;
-mod first_paper;
 mod gold;
 mod graft;
 mod ids;
@@ -16,11 +15,11 @@ mod measures;
 mod mistakes;
 mod published;
 mod scores;
+mod window_study;
 mod workers;
 
 pub use documents::{Documents, Visited};
 pub use evaluation::{Entrant, Evaluation, FeatureSources, NotApplicable, Overlap};
-pub use first_paper::{FirstPaper, Precisions, WindowResult};
 pub use gold::{
     Annotated, AnnotatedSet, GoldFormat, GoldOptions, GoldSet, Half, Instance, LeftOut, SenseKey, Text,
 };
@@ -31,3 +30,4 @@ pub use measures::{
 pub use mistakes::{Mistake, Side};
 pub use published::{Column, Published};
 pub use scores::{Comparison, Role, Scores, TermScores};
+pub use window_study::{Precisions, WindowResult, WindowStudy};

@@ -5,7 +5,9 @@ use sensemill_core::{Document, Result};
 use sensemill_disambiguate::{Decision, Disambiguator, Options};
 use serde::Serialize;
 
-use crate::{Documents, GoldSet, Scores};
+use crate::documents::{Documents, Visited};
+use crate::gold::GoldSet;
+use crate::scores::Scores;
 
 const MOST: usize = 30;
 const MOST_A_TERM: usize = 3;
@@ -63,7 +65,7 @@ impl Mistake {
             move |document: &Document, spans: &[usize]| session.decide(document, spans)
         })?;
         let scores_none = gold.has_none_labels();
-        let mistake = |visited: crate::Visited<Decision>| {
+        let mistake = |visited: Visited<Decision>| {
             let decision = if scores_none { visited.value } else { visited.value.forced() };
             Self::new(gold, visited.instance, outcomes[visited.instance].chosen().next().flatten(), decision)
         };
@@ -76,7 +78,8 @@ impl Mistake {
         let instance = &gold.instances[instance];
         let text = &gold.texts[instance.text];
         let place = instance.mention.place.clone();
-        let (before, after) = (&text.text[..place.start], &text.text[place.end..]);
+        let before = &text.text[..place.start];
+        let after = &text.text[place.end..];
         let before = match before.char_indices().nth_back(CONTEXT_CHARACTERS) {
             Some((at, _)) => format!("…{}", before[at..].trim_start_matches(char::is_alphanumeric)),
             None => before.into(),

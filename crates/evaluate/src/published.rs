@@ -31,7 +31,8 @@ impl Published {
         // Case matters only where it tells two terms apart.
         let loose = |term: &str| term.to_lowercase().replace('_', " ");
         let places: BTreeMap<_, _> = terms.iter().map(|term| loose(term)).zip(0..).collect();
-        let (mut table, mut layout) = (Self::default(), None);
+        let mut table = Self::default();
+        let mut layout = None;
         for_each_line(path, |number, line| {
             let Some((separator, term_column)) = layout else {
                 layout = b"\t,;|".iter().find_map(|&separator| {

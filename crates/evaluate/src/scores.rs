@@ -2,8 +2,10 @@
 
 use serde::Serialize;
 
-use crate::measures::{Tally, Unit};
-use crate::{Calibration, GoldSet, Interval, Measures, NoneMeasures, Outcome, Resampler, Spread};
+use crate::gold::GoldSet;
+use crate::measures::{
+    Calibration, Interval, Measures, NoneMeasures, Outcome, Resampler, Spread, Tally, Unit,
+};
 
 /// Why a method is in an evaluation.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -47,9 +49,9 @@ pub struct Scores {
     pub macro_accuracy_interval: Option<Interval>,
     /// The sample standard deviation of the terms' precision.
     pub precision_sd: Option<f64>,
-    /// The 95% interval of the first paper's precision, drawing terms.
+    /// The 95% interval of Fan and Friedman's precision, drawing terms.
     pub precision_interval: Option<Interval>,
-    /// That of the second paper's F1, drawing terms.
+    /// That of the coverage paper's F1, drawing terms.
     pub weighted_f1_interval: Option<Interval>,
     /// `None` for the baselines that give no probabilities.
     #[serde(flatten)]

@@ -124,7 +124,8 @@ impl Answer {
 
     fn __repr__(&self, py: Python<'_>) -> PyResult<String> {
         let native::Answer { start, end, text, choice, .. } = self.outline();
-        let (text, choice) = (text.into_pyobject(py)?.repr()?, choice.into_pyobject(py)?.repr()?);
+        let text = text.into_pyobject(py)?.repr()?;
+        let choice = choice.into_pyobject(py)?.repr()?;
         Ok(format!("Answer(start={start}, end={end}, text={text}, choice={choice})"))
     }
 

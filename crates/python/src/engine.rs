@@ -12,6 +12,7 @@ use pyo3::prelude::*;
 use pyo3::types::PyTuple;
 use sensemill_disambiguate::{
     Asking, CoverageOptions, Disambiguator, Error, Lease, Model, Options, Result, SessionPool, Vocabulary,
+    pulled_vocabulary,
 };
 
 use crate::answer::Answer;
@@ -42,10 +43,14 @@ impl Settings {
     fn open(self) -> Result<Disambiguator> {
         let Self { min_confidence, smoothing, all, explain, show_features, vectors, wordnet, .. } = self;
         let similarity = self.similarity.map(|name| name.parse()).transpose().map_err(Error::refused)?;
+        let vocabulary = match (self.vocabulary, &self.model) {
+            (None, Some(model)) => pulled_vocabulary(model)?,
+            (given, _) => given,
+        };
         Disambiguator::new(Options {
             method: self.method.map(|name| name.parse()).transpose().map_err(Error::refused)?,
             model: self.model.as_deref().map(Model::open).transpose()?.map(Into::into),
-            vocabulary: self.vocabulary.as_deref().map(Vocabulary::open).transpose()?,
+            vocabulary: vocabulary.as_deref().map(Vocabulary::open).transpose()?,
             coverage: CoverageOptions { similarity, vectors, wordnet, ..CoverageOptions::default() },
             min_confidence,
             smoothing,
@@ -78,6 +83,10 @@ impl Engine {
     fn summary_json(&self) -> PyResult<String> {
         let summary = self.0.disambiguator().options().model.as_ref().map(|model| model.summary());
         serde_json::to_string(&summary).map_err(|cause| raise(Error::refused(cause)))
+    }
+
+    fn has_vocabulary(&self) -> bool {
+        self.0.disambiguator().options().vocabulary.is_some()
     }
 
     fn warning(&self) -> Option<String> {

@@ -1,4 +1,4 @@
-//! The tables of the second paper's study.
+//! The tables of the coverage paper's study.
 
 use sensemill_analyze::{
     Analysis, Features, Regression, SemanticField, SenseProfile, Study, TermSenses, Vagueness, Verdict,
@@ -106,7 +106,8 @@ fn coherence(fields: &[SemanticField]) -> Table {
 
 fn semantic_fields(fields: &[SemanticField]) -> Table {
     let row = |of: &SemanticField| {
-        let (chosen, words) = (decision(of.is_right), of.words.join(", "));
+        let chosen = decision(of.is_right);
+        let words = of.words.join(", ");
         row![&*of.term, &*of.cui, &*of.name, chosen, of.decisions, of.coherence, words, &*of.definition_text]
     };
     Table {

@@ -2,8 +2,8 @@
 
 use sensemill_evaluate::{Comparison, Evaluation, Interval, Measures, Role, Scores, TermScores};
 
-use crate::Tested;
 use crate::table::{Cell, Shown, Table, row};
+use crate::tested::Tested;
 
 pub(crate) fn tables(tested: &Tested) -> [Table; 6] {
     let mut tables = [
@@ -14,7 +14,7 @@ pub(crate) fn tables(tested: &Tested) -> [Table; 6] {
         all_terms(&tested.evaluation),
         none_of_these(&tested.evaluation),
     ];
-    if tested.first_paper.is_some() || tested.analysis.is_some() {
+    if tested.window_study.is_some() || tested.analysis.is_some() {
         tables[1..4].iter_mut().for_each(|table| table.shown = Shown::OnPage);
     }
     tables
@@ -83,8 +83,8 @@ fn paper_measures(evaluation: &Evaluation) -> Table {
     };
     let columns = "method|precision|low|high|recall|weighted P|weighted R|weighted F1|F1 low|F1 high";
     Table {
-        note: "The first paper's precision is right ÷ untied and its recall untied ÷ tested, each a mean over \
-               terms. The weighted measures are the second paper's.",
+        note: "Fan and Friedman's precision is right ÷ untied and its recall untied ÷ tested, each a mean over \
+               terms. The weighted measures are the coverage paper's.",
         rows: evaluation.methods.iter().map(row).collect(),
         ..Table::new("measures", "The papers' measures", columns)
     }

@@ -2,15 +2,15 @@
 
 use maud::{Markup, html};
 use sensemill_analyze::{Analysis, Study};
-use sensemill_evaluate::{Calibration, Evaluation, FirstPaper, Precisions, Role, WindowResult};
+use sensemill_evaluate::{Calibration, Evaluation, Precisions, Role, WindowResult, WindowStudy};
 
-use crate::Tested;
 use crate::analysis::{VARIABLES, coherences, studies};
 use crate::plot::{Axis, Plot, Series, heat_map};
+use crate::tested::Tested;
 
 pub(crate) fn figures(tested: &Tested) -> Markup {
     html! {
-        @if let Some(paper) = &tested.first_paper { (windows(paper, &tested.evaluation)) }
+        @if let Some(paper) = &tested.window_study { (windows(paper, &tested.evaluation)) }
         (confidence(&tested.evaluation))
         @if let Some(analysis) = &tested.analysis {
             @for (text, study) in studies(analysis) { @if study.senses > 2 { (correlations(text, study)) } }
@@ -23,7 +23,7 @@ fn heights(series: &[Series]) -> impl Iterator<Item = f64> {
     series.iter().flat_map(|series| &series.points).map(|point| point.1)
 }
 
-fn windows(paper: &FirstPaper, evaluation: &Evaluation) -> Markup {
+fn windows(paper: &WindowStudy, evaluation: &Evaluation) -> Markup {
     let figure = |id, title, measure, value: &dyn Fn(&Precisions) -> Option<f64>| {
         let line = |name: &str, is_reference, column: &dyn Fn(&WindowResult) -> Option<f64>| {
             let points = (0..)

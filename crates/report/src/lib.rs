@@ -5,57 +5,27 @@
 mod analysis;
 mod evaluation;
 mod figures;
-mod first_paper;
 mod linking;
 mod page;
 mod plot;
 mod remarks;
 mod table;
+mod tested;
+mod window_study;
 
 use std::fmt;
 use std::io::Write;
 use std::path::Path;
 
-use sensemill_analyze::{Analysis, Vagueness};
+use sensemill_analyze::Vagueness;
 use sensemill_core::{Error, IoContext, Result};
 use sensemill_disk::{AtomicFile, check_output};
-use sensemill_evaluate::{Evaluation, FirstPaper, GoldSet, Linking, Mistake, Published, Scores};
+use sensemill_evaluate::{Linking, Scores};
 use serde::Serialize;
 
+use page::Page;
 use table::{Shown, Table};
-
-/// A test set, and what the methods made of it.
-#[derive(Debug, Serialize)]
-pub struct Tested {
-    /// The test set.
-    #[serde(skip)]
-    pub gold: GoldSet,
-    /// The name of the method that the report is about. Others are shown beside it.
-    #[serde(skip)]
-    pub method: String,
-    /// Every method's results.
-    #[serde(flatten)]
-    pub evaluation: Evaluation,
-    /// Other people's figures.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub published: Option<Published>,
-    /// The first paper's tables.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub first_paper: Option<FirstPaper>,
-    /// The errors that the method was surest of.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub worst_errors: Vec<Mistake>,
-    /// The second paper's study.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub analysis: Option<Analysis>,
-}
-
-impl Tested {
-    /// The results of the method that the report is about, if it applied.
-    pub fn scores(&self) -> Option<&Scores> {
-        self.evaluation.scores(&self.method)
-    }
-}
+pub use tested::Tested;
 
 /// Everything that one command found. It displays as the tables for a terminal.
 #[derive(Debug, Default, Serialize)]
@@ -94,7 +64,9 @@ impl Report {
     /// One object, with the figures of the method that the report is about at its top level.
     pub fn json(&self) -> impl Serialize {
         let headline = self.tested.as_ref().map(|tested @ Tested { method, gold, .. }| {
-            let (instances, accuracy, macro_accuracy) = (gold.instances.len(), (), ());
+            let instances = gold.instances.len();
+            let accuracy = ();
+            let macro_accuracy = ();
             tested.scores().map_or(
                 Headline::NotApplicable { method, instances, accuracy, macro_accuracy },
                 Headline::Scored,
@@ -139,12 +111,23 @@ impl Report {
         }
         let mut files = vec![
             AtomicFile::with_json(&folder.join("report.json"), &self.json())?,
-            draft("report.html".into(), page::page(self, &tables).into_string().as_bytes())?,
+            draft("report.html".into(), self.page(&tables).as_bytes())?,
         ];
         for table in &tables {
             files.push(draft(format!("{}.csv", table.id), &table.csv().map_err(Error::refused)?)?);
         }
         files.into_iter().try_for_each(AtomicFile::commit)
+    }
+
+    fn page(&self, tables: &[Table]) -> String {
+        let page = Page {
+            title: &self.title,
+            facts: self.facts(),
+            warnings: self.warnings(),
+            tested: self.tested.as_ref(),
+            tables,
+        };
+        page::html(&page).into_string()
     }
 
     fn facts(&self) -> Vec<String> {
@@ -161,7 +144,10 @@ impl Report {
         if let Some(tested) = &self.tested {
             tables.extend(evaluation::tables(tested));
             tables.extend(
-                tested.first_paper.iter().flat_map(|tables| first_paper::tables(tables, &tested.evaluation)),
+                tested
+                    .window_study
+                    .iter()
+                    .flat_map(|tables| window_study::tables(tables, &tested.evaluation)),
             );
             tables.extend(tested.analysis.iter().flat_map(analysis::tables));
         }

@@ -3,14 +3,23 @@
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 use sensemill_evaluate::{Mistake, Side};
 
+use crate::figures;
 use crate::table::{Shown, Table};
-use crate::{Report, figures};
+use crate::tested::Tested;
 
 const POLICY: &str =
     "default-src 'none'; style-src 'unsafe-inline'; script-src 'unsafe-inline'; img-src data:";
 
-pub(crate) fn page(report: &Report, tables: &[Table]) -> Markup {
-    let mut tables = tables.iter().filter(|table| table.shown != Shown::InCsv).map(Table::html);
+pub(crate) struct Page<'a> {
+    pub(crate) title: &'a str,
+    pub(crate) facts: Vec<String>,
+    pub(crate) warnings: Vec<String>,
+    pub(crate) tested: Option<&'a Tested>,
+    pub(crate) tables: &'a [Table],
+}
+
+pub(crate) fn html(report: &Page<'_>) -> Markup {
+    let mut tables = report.tables.iter().filter(|table| table.shown != Shown::InCsv).map(Table::html);
     html! {
         (DOCTYPE)
         html lang="en" {
@@ -24,12 +33,12 @@ pub(crate) fn page(report: &Report, tables: &[Table]) -> Markup {
             }
             body {
                 h1 { (report.title) }
-                @for fact in report.facts() { p .facts { (fact) } }
-                @for warning in report.warnings() { p .warning { "Warning: " (warning) } }
+                @for fact in &report.facts { p .facts { (fact) } }
+                @for warning in &report.warnings { p .warning { "Warning: " (warning) } }
                 @if let Some(summary) = tables.next() { (summary) }
-                @if let Some(tested) = &report.tested { (figures::figures(tested)) }
+                @if let Some(tested) = report.tested { (figures::figures(tested)) }
                 @for table in tables { (table) }
-                @if let Some(tested) = report.tested.as_ref().filter(|tested| !tested.worst_errors.is_empty()) {
+                @if let Some(tested) = report.tested.filter(|tested| !tested.worst_errors.is_empty()) {
                     section #worst-errors {
                         h2 { "Worst errors: " (tested.method) }
                         p .note { "The wrong answers with the highest probability, at most three for a term." }

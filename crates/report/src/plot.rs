@@ -94,8 +94,8 @@ impl Plot {
             let fences = low - 1.5 * (high - low)..=high + 1.5 * (high - low);
             let (inside, outside): (Vec<_>, Vec<_>) = values.iter().partition(|value| fences.contains(value));
             let ends = [inside.first(), inside.last()].map(|end| self.y(*end.unwrap_or(&median)));
-            let (x, [low, middle, high]) =
-                (self.x(at as f64), [low, median, high].map(|value| self.y(value)));
+            let x = self.x(at as f64);
+            let [low, middle, high] = [low, median, high].map(|value| self.y(value));
             html! { g .(format!("c{at}")) {
                 title { (format!("median {median:.3} of {}", values.len())) }
                 path d=(format!("M{x} {}V{low}M{x} {high}V{}M{} {middle}h100", ends[0], ends[1], x - 50.0)) {}
@@ -130,7 +130,8 @@ impl Plot {
 /// By linear interpolation, as numpy's default.
 fn quantile(sorted: &[f64], share: f64) -> f64 {
     let at = share * (sorted.len() - 1) as f64;
-    let (below, above) = (sorted[at.floor() as usize], sorted[at.ceil() as usize]);
+    let below = sorted[at.floor() as usize];
+    let above = sorted[at.ceil() as usize];
     below + at.fract() * (above - below)
 }
 
@@ -141,8 +142,9 @@ pub(crate) fn heat_map(
     names: &[&str],
     value: impl Fn(usize, usize) -> Option<(f64, String)>,
 ) -> Markup {
-    let (left, width, height) =
-        (80.0, (WIDTH - 80.0) / names.len() as f64, (HEIGHT - 24.0) / names.len() as f64);
+    let left = 80.0;
+    let width = (WIDTH - 80.0) / names.len() as f64;
+    let height = (HEIGHT - 24.0) / names.len() as f64;
     html! { figure #(id) {
         figcaption { (title) }
         svg viewBox=(format!("0 0 {WIDTH} {HEIGHT}")) role="img" aria-label=(title) {

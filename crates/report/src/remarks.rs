@@ -3,14 +3,15 @@
 use sensemill_analyze::Vagueness;
 use sensemill_evaluate::{Evaluation, FeatureSources, NotApplicable, Overlap};
 
-use crate::Tested;
+use crate::tested::Tested;
 
 const MOST_REASONS: usize = 10;
 
 /// What was measured.
 pub(crate) fn facts(Tested { gold, evaluation, .. }: &Tested) -> Vec<String> {
     let Evaluation { documents, features, left_out, concepts_without_definition: undefined, .. } = evaluation;
-    let (instances, terms) = (gold.instances.len(), gold.by_term().len());
+    let instances = gold.instances.len();
+    let terms = gold.by_term().len();
     let source = match features {
         FeatureSources { metamap: 0, .. } => "the built-in mapper".into(),
         FeatureSources { mapper: 0, .. } => "MetaMap's output".into(),
@@ -43,8 +44,8 @@ pub(crate) fn warnings(Tested { evaluation, published, .. }: &Tested) -> Vec<Str
         warnings.push(format!("{more} more left out: `left_out` in the JSON lists every reason"));
     }
     if !evaluation.unknown_concepts.is_empty() {
-        let (instances, concepts) =
-            (evaluation.instances_with_unknown_concepts, some_of(&evaluation.unknown_concepts));
+        let instances = evaluation.instances_with_unknown_concepts;
+        let concepts = some_of(&evaluation.unknown_concepts);
         warnings.push(format!("candidates that neither the test set nor --vocabulary describes: {concepts}, in {instances} instances, which are still scored"));
     }
     if let matched @ 1.. = evaluation.matched_by_type {
@@ -77,7 +78,7 @@ pub(crate) fn vagueness(all: &Vagueness) -> String {
 /// A count, and the first three.
 fn some_of<'a>(items: impl IntoIterator<Item = &'a String, IntoIter: ExactSizeIterator>) -> String {
     let items = items.into_iter();
-    let (count, first): (_, Vec<_>) =
-        (items.len(), items.take(3).map(|item| item.escape_debug().to_string()).collect());
+    let count = items.len();
+    let first: Vec<_> = items.take(3).map(|item| item.escape_debug().to_string()).collect();
     format!("{count} ({}{})", first.join(", "), if count > first.len() { ", …" } else { "" })
 }

@@ -34,7 +34,8 @@ fn write(folder: &Path, name: &str, bytes: impl AsRef<[u8]>) -> PathBuf {
 
 #[test]
 fn every_layout_gives_the_same_vectors() {
-    let (folder, mut rng) = (tempfile::tempdir().unwrap(), fastrand::Rng::with_seed(1));
+    let folder = tempfile::tempdir().unwrap();
+    let mut rng = fastrand::Rng::with_seed(1);
     for (words, dimensions) in [(1, 2), (64, 3), (200, 50)] {
         let rows = random_rows(&mut rng, words, dimensions);
         let layouts = [
@@ -55,7 +56,8 @@ fn every_layout_gives_the_same_vectors() {
 #[test]
 fn the_copy_is_reused_until_the_source_changes() {
     let folder = tempfile::tempdir().unwrap();
-    let (path, copy) = (write(folder.path(), "v", "a 1 2\n"), folder.path().join("v.mapped"));
+    let path = write(folder.path(), "v", "a 1 2\n");
+    let copy = folder.path().join("v.mapped");
     let written = || Vectors::open(&path).map(|_| fs::metadata(&copy).unwrap().modified().unwrap()).unwrap();
     assert_eq!(written(), written());
     write(folder.path(), "v", "a 3 4\n. . . 5 6\na 7 8\n");
@@ -84,7 +86,8 @@ fn a_bad_file_names_its_fault_and_leaves_no_copy() {
 
 #[test]
 fn nearest_equals_a_plain_search() {
-    let (folder, mut rng) = (tempfile::tempdir().unwrap(), fastrand::Rng::with_seed(3));
+    let folder = tempfile::tempdir().unwrap();
+    let mut rng = fastrand::Rng::with_seed(3);
     let rows = random_rows(&mut rng, 80, 7);
     let path = write(folder.path(), "v", decimal(&rows, "\n"));
     for is_centred in [false, true] {

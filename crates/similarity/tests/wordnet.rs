@@ -17,8 +17,9 @@ struct Plain {
 }
 
 fn write_wordnet(folder: &Path, rng: &mut fastrand::Rng) -> Plain {
-    let (mut data, mut index, mut content) =
-        (String::from("  1 licence\n"), String::new(), String::from("wnver::x\n"));
+    let mut data = String::from("  1 licence\n");
+    let mut index = String::new();
+    let mut content = String::from("wnver::x\n");
     let mut plain = Plain { counts: vec![0.0; SYNSETS], ancestors: Vec::new(), words: Vec::new() };
     for synset in 0..SYNSETS {
         let parents: Vec<_> = (0..synset.min(rng.usize(1..3))).map(|_| rng.usize(..synset)).collect();
@@ -72,7 +73,8 @@ impl Plain {
 
 #[test]
 fn nearest_equals_the_best_pair_of_synsets() {
-    let (folder, mut rng) = (tempfile::tempdir().unwrap(), fastrand::Rng::with_seed(4));
+    let folder = tempfile::tempdir().unwrap();
+    let mut rng = fastrand::Rng::with_seed(4);
     for measure in [Measure::Resnik, Measure::Lin, Measure::JiangConrath].repeat(5) {
         let plain = write_wordnet(folder.path(), &mut rng);
         let wordnet = WordNet::open(folder.path()).unwrap();
@@ -80,7 +82,8 @@ fn nearest_equals_the_best_pair_of_synsets() {
         let taxonomy = Taxonomy::new(wordnet, content, measure);
         let words: Vec<_> =
             (0..WORDS).map(|word| taxonomy.word(&format!("W{word}s")).unwrap().unwrap()).collect();
-        let (words, mut context) = (words.iter().collect::<Vec<_>>(), Default::default());
+        let words = words.iter().collect::<Vec<_>>();
+        let mut context = Default::default();
         taxonomy.index(&words[..12], &mut context);
         let hidden: Vec<_> = (0..12).filter(|_| rng.u8(..3) == 0).collect();
         for (word, found) in taxonomy.nearest(&words, &context, &hidden).into_iter().enumerate() {

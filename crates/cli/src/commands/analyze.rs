@@ -25,8 +25,9 @@ pub struct Analyze {
 }
 
 impl Analyze {
-    pub fn run(self) -> anyhow::Result<()> {
+    pub fn run(mut self) -> anyhow::Result<()> {
         crate::signals::stop_cleanly()?;
+        self.methods.default_to_pulled_vocabulary()?;
         let mut inputs = self.methods.inputs();
         inputs.extend(&self.gold);
         self.reporting.check(&inputs)?;

@@ -124,7 +124,8 @@ impl Tally {
 }
 
 impl Diff {
-    pub fn run(self) -> anyhow::Result<()> {
+    pub fn run(mut self) -> anyhow::Result<()> {
+        self.reading.default_to_pulled(Some(&self.new))?;
         let models = [Arc::new(Model::open(&self.old)?), Arc::new(Model::open(&self.new)?)];
         let difference = Difference::between(&models[0], &models[1], self.top)?;
         let decisions = (!self.inputs.is_empty()).then(|| self.compare_decisions(models)).transpose()?;

@@ -7,8 +7,8 @@ use hashbrown::HashMap;
 use sensemill_core::{Document, Result, Span};
 use sensemill_similarity::{Nearest, Similarity};
 
-use super::Sources;
-use super::lexicon::{LemmaId, Lexicon, Referent, WordId};
+use super::lexicon::{LemmaId, Referent, WordCache, WordId};
+use super::sources::Sources;
 
 /// Spans are covered in groups of about this many senses, which bounds the memory for one document.
 const SENSES_A_GROUP: usize = 1 << 14;
@@ -71,9 +71,9 @@ struct Mark {
     nearest: Option<Nearest>,
 }
 
-pub(super) struct Session<'a, S: Similarity> {
+pub(super) struct Covering<'a, S: Similarity> {
     similarity: &'a S,
-    lexicon: Lexicon<'a, S>,
+    lexicon: WordCache<'a, S>,
     marks: Vec<Mark>,
     document: u64,
     /// The document's words that the measure knows, each once, in the order of `index`.
@@ -83,11 +83,11 @@ pub(super) struct Session<'a, S: Similarity> {
     by_lemma: Vec<(LemmaId, Option<usize>, WordId)>,
 }
 
-impl<'a, S: Similarity> Session<'a, S> {
+impl<'a, S: Similarity> Covering<'a, S> {
     pub fn new(similarity: &'a S, sources: &'a Sources) -> Self {
         Self {
             similarity,
-            lexicon: Lexicon::new(similarity, sources),
+            lexicon: WordCache::new(similarity, sources),
             marks: Vec::new(),
             document: 0,
             known: Vec::new(),
@@ -247,13 +247,13 @@ fn first_of_each_term(document: &Document, spans: &[&Span]) -> Vec<usize> {
     originals
 }
 
-fn known_words<'l, S: Similarity>(lexicon: &'l Lexicon<S>, ids: &[WordId]) -> Vec<&'l S::Word> {
+fn known_words<'l, S: Similarity>(lexicon: &'l WordCache<S>, ids: &[WordId]) -> Vec<&'l S::Word> {
     let mut words = Vec::with_capacity(ids.len());
     words.extend(ids.iter().filter_map(|&id| lexicon.words[id].known.as_ref()));
     words
 }
 
-impl<S: Similarity> Coverer for Session<'_, S> {
+impl<S: Similarity> Coverer for Covering<'_, S> {
     fn cover(
         &mut self,
         document: &Document,

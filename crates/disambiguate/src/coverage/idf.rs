@@ -26,7 +26,9 @@ pub(super) struct Frequency {
 
 impl Idf {
     pub(super) fn of_definitions(vocabulary: &Vocabulary, normaliser: &Normaliser) -> Result<Self> {
-        let (mut documents, mut holding, mut lemma) = (0, HashMap::<_, Frequency>::new(), String::new());
+        let mut documents = 0;
+        let mut holding = HashMap::<_, Frequency>::new();
+        let mut lemma = String::new();
         vocabulary.for_each_concept(|concept| {
             documents += u64::from(concept.definitions().next().is_some());
             for definition in concept.definitions() {

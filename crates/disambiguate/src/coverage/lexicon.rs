@@ -7,12 +7,12 @@ use hashbrown::{HashMap, HashSet};
 use sensemill_core::{Result, Sense, WordKind, words};
 use sensemill_similarity::Similarity;
 
-use super::Sources;
+use super::sources::Sources;
 
 /// Past this many words or definitions it starts again, which bounds its memory.
 const MOST_ENTRIES: usize = 200_000;
 
-/// A place in [`Lexicon::words`].
+/// A place in [`WordCache::words`].
 pub(super) type WordId = usize;
 /// The same for all spellings and inflections of a word.
 pub(super) type LemmaId = u32;
@@ -31,7 +31,7 @@ pub(super) struct Referent {
     pub is_from_names: bool,
 }
 
-pub(super) struct Lexicon<'a, S: Similarity> {
+pub(super) struct WordCache<'a, S: Similarity> {
     similarity: &'a S,
     sources: &'a Sources,
     pub words: Vec<Word<S::Word>>,
@@ -43,10 +43,17 @@ pub(super) struct Lexicon<'a, S: Similarity> {
     key: String,
 }
 
-impl<'a, S: Similarity> Lexicon<'a, S> {
+impl<'a, S: Similarity> WordCache<'a, S> {
     pub fn new(similarity: &'a S, sources: &'a Sources) -> Self {
-        let (by_spelling, lemmas, referents) = Default::default();
-        Self { similarity, sources, words: Vec::new(), by_spelling, lemmas, referents, key: String::new() }
+        Self {
+            similarity,
+            sources,
+            words: Vec::new(),
+            by_spelling: HashMap::new(),
+            lemmas: HashMap::new(),
+            referents: HashMap::new(),
+            key: String::new(),
+        }
     }
 
     /// Earlier ids may mean nothing afterwards.
@@ -98,7 +105,8 @@ impl<'a, S: Similarity> Lexicon<'a, S> {
         if is_from_names {
             texts.extend(concept.iter().flat_map(|concept| concept.names()).chain([sense.name]));
         }
-        let (mut referent, mut seen) = (Referent { words: Vec::new(), is_from_names }, HashSet::new());
+        let mut referent = Referent { words: Vec::new(), is_from_names };
+        let mut seen = HashSet::new();
         for spelling in texts.into_iter().flat_map(|text| words(text).map(|word| &text[word])) {
             if let Some(word) = self.word(spelling)?.filter(|&word| seen.insert(self.words[word].lemma)) {
                 referent.words.push((word, idf.of(&self.sources.normaliser().lemma(spelling))?));

@@ -10,6 +10,7 @@ mod cover;
 mod idf;
 mod lexicon;
 mod options;
+mod sources;
 
 use std::sync::Arc;
 
@@ -22,25 +23,12 @@ pub use cover::{Cover, CoveredWord, Coverer};
 pub use options::{CoverageOptions, SimilarityKind};
 
 use crate::decision::{Classifier, Decision, Evidence, Scorer, Sink};
-use cover::Session;
+use cover::Covering;
 use idf::Idf;
+use sources::Sources;
 
 /// Probabilities are a softmax of this many times the coverage: a lead of 0.03 gives odds of three to one.
 const SHARPNESS: f64 = 35.0;
-
-/// What every thread reads.
-struct Sources {
-    vocabulary: Option<Vocabulary>,
-    model: Option<Arc<Model>>,
-    plain_normaliser: Normaliser,
-    idf: Idf,
-}
-
-impl Sources {
-    fn normaliser(&self) -> &Normaliser {
-        self.model.as_ref().map_or(&self.plain_normaliser, |model| model.normaliser())
-    }
-}
 
 enum Measure {
     Cosine(Box<Cosine>),
@@ -86,7 +74,7 @@ impl Coverage {
     /// Starts work on one thread.
     pub fn coverer(&self) -> Box<dyn Coverer + '_> {
         fn start<'a>(similarity: &'a impl Similarity, sources: &'a Sources) -> Box<dyn Coverer + 'a> {
-            Box::new(Session::new(similarity, sources))
+            Box::new(Covering::new(similarity, sources))
         }
         match &self.measure {
             Measure::Cosine(cosine) => start(&**cosine, &self.sources),

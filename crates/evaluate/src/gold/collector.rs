@@ -173,8 +173,12 @@ impl<'a> Collector<'a> {
         let has_types = !candidate.types.is_empty();
         match self.vocabulary.map(|vocabulary| vocabulary.concept(&candidate.cui)).transpose()?.flatten() {
             Some(concept) => {
-                candidate.name.extend((!has_name).then_some(concept.name));
-                candidate.types.extend(concept.types().filter(|_| !has_types));
+                if !has_name {
+                    candidate.name = concept.name.into();
+                }
+                if !has_types {
+                    candidate.types.extend(concept.types());
+                }
             }
             None if has_name || has_types => {}
             None => drop(self.unknown_concepts.insert(candidate.cui.clone())),
@@ -192,8 +196,9 @@ fn only_one_of_type<'c>(
     let mut sharing = Vec::new();
     for candidate in candidates {
         let concept = vocabulary.concept(&candidate.cui)?;
-        let shares = concept.is_some_and(|concept| concept.types().any(|one| right.types.contains(&one)));
-        sharing.extend(shares.then_some(candidate));
+        if concept.is_some_and(|concept| concept.types().any(|one| right.types.contains(&one))) {
+            sharing.push(candidate);
+        }
     }
     Ok(sharing.pop().filter(|_| sharing.is_empty()))
 }

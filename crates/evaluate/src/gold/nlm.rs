@@ -86,7 +86,8 @@ fn best_choices(term: &str, files: &[PathBuf], set: &mut Collector) -> Result<Ch
 /// `Mn|name <k> (preferred name)|abbr, Type name[; abbr, Type name]|CUI`. With no CUI, it is `term.Mn`.
 fn parse_choice(term: &str, line: &str) -> Option<(usize, Candidate)> {
     let mut fields = line.split('|').map(str::trim);
-    let (index, name) = (label_index(fields.next()?)?, fields.next()?);
+    let index = label_index(fields.next()?)?;
+    let name = fields.next()?;
     let abbreviations = fields.next()?.split(';').filter_map(|one| Some(one.split(',').next()?.trim()));
     let types = abbreviations.filter(|one| !one.is_empty()).filter_map(|one| SemanticType::new(one).ok());
     let cui = fields.next().filter(|cui| cui.contains(|c: char| c.is_ascii_digit()));
@@ -133,7 +134,8 @@ fn header(line: &str) -> Option<(&str, &str)> {
 /// `term|form|phraseStart|phraseEnd|start|end|phrase|`, with `end` inclusive.
 fn offsets(line: &str) -> Option<(&str, Range<usize>)> {
     let mut fields = line.split('|').map(str::trim);
-    let (form, start) = (fields.nth(1)?, fields.nth(2)?.parse().ok()?);
+    let form = fields.nth(1)?;
+    let start = fields.nth(2)?.parse().ok()?;
     Some((form, start..fields.next()?.parse::<usize>().ok()?.checked_add(1)?))
 }
 
@@ -185,7 +187,8 @@ fn parse_record(term: &str, lines: &[String], choices: &Choices) -> Result<(Text
 
 /// The given place if the form stands there, else the form's nearest use, else the given place anyway.
 fn locate(sentence: &str, form: &str, given: Range<usize>) -> Option<Range<usize>> {
-    let (lower, form) = (sentence.to_ascii_lowercase(), form.to_ascii_lowercase());
+    let lower = sentence.to_ascii_lowercase();
+    let form = form.to_ascii_lowercase();
     let written = lower.get(given.clone()).filter(|written| !written.trim().is_empty());
     let is_whole = |written: &&str| {
         let is_in_word = |at: usize| lower.as_bytes().get(at).is_some_and(u8::is_ascii_alphanumeric);

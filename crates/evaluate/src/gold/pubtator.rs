@@ -63,12 +63,13 @@ impl Records {
         for (line, text, mentions) in self.read {
             let place = Place(path, line);
             let mut labelled = Vec::new();
-            for mention in mentions {
-                let [right] = &mention.candidates[..] else {
+            for same_place in mentions.chunk_by(|a, b| a.place == b.place) {
+                let mention = &same_place[0];
+                let ([_], [right]) = (same_place, &mention.candidates[..]) else {
                     set.ledger.by_rule(place, "the annotation names no concept, or several");
                     continue;
                 };
-                let term = term_of(&text, &mention);
+                let term = term_of(&text, mention);
                 let answer = Answer::Annotation(right.clone());
                 let senses = own_senses.iter().flat_map(|senses| senses[&term].values());
                 let candidates: Vec<_> = senses.cloned().collect();
@@ -78,7 +79,11 @@ impl Records {
                         "the set gives these words one concept, and there is no --vocabulary",
                     );
                 } else {
-                    labelled.push(Labelled { term, mention: Mention { candidates, ..mention }, answer });
+                    labelled.push(Labelled {
+                        term,
+                        mention: Mention { place: mention.place.clone(), candidates },
+                        answer,
+                    });
                 }
             }
             set.add(place, text, labelled)?;

@@ -83,7 +83,8 @@ fn sense_number(name: &str) -> Option<u32> {
 
 fn read_definitions(root: &Path, files: &[PathBuf]) -> Result<(Senses, Vocabulary)> {
     let table = tempfile::NamedTempFile::new().cannot("write in", &std::env::temp_dir())?;
-    let (mut senses, mut rows) = (Senses::new(), csv::Writer::from_writer(table.as_file()));
+    let mut senses = Senses::new();
+    let mut rows = csv::Writer::from_writer(table.as_file());
     let mut write = |row: [&str; 4]| rows.write_record(row).map_err(Into::into).cannot("write", table.path());
     write(["cui", "name", "type", "definition"])?;
     for file in files {

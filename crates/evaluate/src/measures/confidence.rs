@@ -1,5 +1,7 @@
 //! Whether a method's probabilities can be believed, and what abstaining would buy.
 
+use super::spread::ratio;
+
 const BINS: usize = 10;
 const COVERAGE_STEPS: usize = 20;
 
@@ -44,7 +46,7 @@ impl Calibration {
         let bins = answers.chunk_by(|a, b| bin_of(a.0) == bin_of(b.0));
         let reliability: Vec<_> = bins.rev().map(Bin::new).collect();
         let gaps = reliability.iter().map(|bin| bin.instances as f64 * (bin.confidence - bin.accuracy).abs());
-        let calibration_error = super::ratio(gaps.sum(), answers.len() as f64)?;
+        let calibration_error = ratio(gaps.sum(), answers.len() as f64)?;
 
         // A threshold cannot part answers of equal confidence.
         let steps =

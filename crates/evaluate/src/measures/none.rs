@@ -1,6 +1,7 @@
 //! What answering "none of these" gains and costs.
 
-use super::{Outcome, ratio};
+use super::outcome::Outcome;
+use super::spread::ratio;
 
 /// A method's figures on a set in which some mentions have no right candidate.
 #[derive(Clone, Copy, Debug, PartialEq, serde::Serialize)]

@@ -72,7 +72,8 @@ mod tests {
 
     #[test]
     fn the_test_is_close_to_the_exact_sign_test() {
-        let (a, mut b) = (units(8, 2), units(0, 10));
+        let a = units(8, 2);
+        let mut b = units(0, 10);
         b[8..].iter_mut().for_each(|unit| unit.credit = 1.0);
         let exact = 2.0 * (1.0 + 10.0 + 45.0) / 1024.0;
         assert!((Resampler(20_000).p_value(&a, &b).unwrap() - exact).abs() < 0.01);

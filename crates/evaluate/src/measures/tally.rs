@@ -2,8 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use super::{Outcome, Spread, ratio};
-use crate::{Instance, SenseKey};
+use super::outcome::Outcome;
+use super::spread::{Spread, ratio};
+use crate::gold::{Instance, SenseKey};
 
 /// The figures for one term, or for a whole set.
 #[derive(Clone, Debug, PartialEq, serde::Serialize)]
@@ -18,11 +19,11 @@ pub struct Measures {
     pub accuracy: f64,
     /// Credit ÷ the instances that had an answer.
     pub answered_accuracy: Option<f64>,
-    /// The first paper's: right ÷ untied. For a set, the mean over the terms that have one.
+    /// Fan and Friedman's: right ÷ untied. For a set, the mean over the terms that have one.
     pub precision: Option<f64>,
-    /// The first paper's: untied ÷ tested. For a set, the mean over terms.
+    /// Fan and Friedman's: untied ÷ tested. For a set, the mean over terms.
     pub recall: f64,
-    /// The second paper's: the precision of each sense, weighted by its instances.
+    /// The coverage paper's: the precision of each sense, weighted by its instances.
     pub weighted_precision: f64,
     /// The same for recall, which makes it equal to accuracy.
     pub weighted_recall: f64,
@@ -96,7 +97,8 @@ impl Measures {
     /// The figures of a set from those of its terms.
     pub fn over(terms: &[Self]) -> Self {
         let total = |count: fn(&Self) -> u64| terms.iter().map(count).sum::<u64>();
-        let (instances, abstentions) = (total(|term| term.instances), total(|term| term.abstentions));
+        let instances = total(|term| term.instances);
+        let abstentions = total(|term| term.abstentions);
         let sum =
             |measure: fn(&Self) -> f64| terms.iter().map(|term| term.instances as f64 * measure(term)).sum();
         let weighted = |measure| ratio(sum(measure), instances as f64).unwrap_or(0.0);

@@ -112,6 +112,11 @@ class Disambiguator:
         return self._engine.method()
 
     @property
+    def has_vocabulary(self) -> bool:
+        """Whether it was given one, or found the one that `sensemill pull` put beside the model."""
+        return self._engine.has_vocabulary()
+
+    @property
     def info(self) -> dict[str, Any]:
         """The model's settings and totals, as `sensemill info --json` gives them."""
         return json.loads(self._engine.summary_json()) or {}

@@ -147,11 +147,11 @@ def make_component(
     That pipe's knowledge base then gives the candidates their names and types.
     """
     has_linker = linker in nlp.component_names
-    if not has_linker and vocabulary is None:
+    disambiguator = Disambiguator(model, vocabulary, method=method, min_confidence=min_confidence)
+    if not has_linker and not disambiguator.has_vocabulary:
         raise ValueError(
             f"the pipeline has no {linker!r} to describe candidates: add it first, or give a vocabulary"
         )
-    disambiguator = Disambiguator(model, vocabulary, method=method, min_confidence=min_confidence)
     concepts = nlp.get_pipe(linker).kb.cui_to_entity if has_linker else {}  # type: ignore[attr-defined]
     finder, reranker = Linker(disambiguator), Reranker(disambiguator, concepts, margin)
     if find_entities is None and not has_linker:

@@ -4,8 +4,9 @@ use std::cmp::Reverse;
 
 use sensemill_core::Result;
 
+use super::file::Vectors;
 use super::products::{self, Highest, LANES, Lanes, Pair, ROWS};
-use crate::{Nearest, Similarity, Vectors};
+use crate::similarity::{Nearest, Similarity};
 
 /// The length of every vector. At 16 bits a value, products are twice as fast as in floating point, and a
 /// cosine is off by about 0.00001.

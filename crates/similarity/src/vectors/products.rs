@@ -90,7 +90,8 @@ fn vector_instructions_agree_with_the_plain_loop() {
     let mut random = || std::array::from_fn(|_| pair(rng.i16(-5000..5000), rng.i16(-5000..5000)));
     let (words, context): ([Lanes; ROWS], [Lanes; 3 * LANES]) =
         (std::array::from_fn(|_| random()), std::array::from_fn(|_| random()));
-    let (rows, masks) = (words.each_ref().map(|word| &word[..]), [[-1; LANES], [0; LANES], [-1; LANES]]);
+    let rows = words.each_ref().map(|word| &word[..]);
+    let masks = [[-1; LANES], [0; LANES], [-1; LANES]];
     let plain = highest_by(rows, &context, &masks, |group| plain_products(rows, group));
     assert_eq!(highest(rows, &context, &masks), plain);
 }

@@ -15,7 +15,8 @@ const MAX_LINE: u64 = 1 << 20;
 /// Calls `each` with every word and its vector. There is at least one, and all have the same length.
 pub(super) fn for_each_vector(path: &Path, mut each: impl FnMut(&[u8], &[f32]) -> Result<()>) -> Result<()> {
     let mut reader = input::open(path)?;
-    let (mut first, mut line) = (Vec::new(), 0);
+    let mut first = Vec::new();
+    let mut line = 0;
     while first.trim_ascii().is_empty() {
         if !read_until(&mut reader, b'\n', &mut first).cannot("read", path)? {
             return Err(Error::input(path, "it holds no vectors"));

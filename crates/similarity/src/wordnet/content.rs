@@ -5,7 +5,8 @@ use std::path::Path;
 use sensemill_core::{Error, Result};
 use sensemill_disk::input::for_each_line;
 
-use super::{PartOfSpeech, Synset, WordNet};
+use super::database::{Synset, WordNet};
+use super::part_of_speech::PartOfSpeech;
 
 /// The information content of each synset, from a file of counts such as `ic-brown.dat`.
 #[derive(Debug)]
@@ -19,7 +20,8 @@ impl InformationContent {
 
     /// Reads `<offset><n|v> count [ROOT]` lines. An offset that `wordnet` lacks is an error.
     pub fn open(path: &Path, wordnet: &WordNet) -> Result<Self> {
-        let (mut counts, mut totals) = (vec![0.0; wordnet.synsets.len()], [0.0; 2]);
+        let mut counts = vec![0.0; wordnet.synsets.len()];
+        let mut totals = [0.0; 2];
         for_each_line(path, |number, line| {
             if line.trim().is_empty() || line.starts_with("wnver") {
                 return Ok(());

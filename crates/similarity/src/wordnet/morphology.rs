@@ -1,6 +1,6 @@
 //! WordNet's rules for taking off an inflection.
 
-use crate::PartOfSpeech;
+use super::part_of_speech::PartOfSpeech;
 
 /// What the lemma of a regular word might be. Most guesses are not words.
 pub(super) fn bases(word: &str, part: PartOfSpeech) -> Vec<String> {

@@ -8,8 +8,9 @@
 use hashbrown::HashMap;
 use sensemill_core::Result;
 
-use super::{InformationContent, Synset, WordNet};
-use crate::{Nearest, Similarity};
+use super::content::InformationContent;
+use super::database::{Synset, WordNet};
+use crate::similarity::{Nearest, Similarity};
 
 /// A similarity of synsets that is built on information content (IC).
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

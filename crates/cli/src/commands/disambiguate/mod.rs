@@ -76,7 +76,8 @@ enum Output {
 }
 
 impl Disambiguate {
-    pub fn run(self) -> anyhow::Result<()> {
+    pub fn run(mut self) -> anyhow::Result<()> {
+        self.reading.default_to_pulled(self.scoring.model.as_deref())?;
         let format = self.format()?;
         let (files, read_options) = self.input.open(&self.inputs, &self.reading)?;
         let options = Options {

@@ -57,6 +57,10 @@ pub struct Setup {
 }
 
 impl Methods {
+    pub fn default_to_pulled_vocabulary(&mut self) -> Result<()> {
+        self.reading.default_to_pulled(self.scoring.model.as_deref())
+    }
+
     /// The files that the flags name.
     pub fn inputs(&self) -> Vec<&PathBuf> {
         let lists = self.metamap.iter().chain(&self.more_vectors);
@@ -94,7 +98,9 @@ impl Methods {
         if methods.is_empty() {
             let has_similarity = self.all_similarities || options.coverage.kind().is_ok();
             methods.extend(options.model.as_ref().map(|model| model.summary().settings.method));
-            methods.extend(has_similarity.then_some(Method::Coverage));
+            if has_similarity {
+                methods.push(Method::Coverage);
+            }
         }
         let mut entrants = Vec::new();
         for (at, &method) in methods.iter().enumerate() {
@@ -148,7 +154,7 @@ impl Methods {
             }
             analysis = with_analysis.then(|| Analysis::run(documents, disambiguator, scores)).transpose()?;
         }
-        Ok(Tested { gold, method, evaluation, published: None, first_paper: None, worst_errors, analysis })
+        Ok(Tested { gold, method, evaluation, published: None, window_study: None, worst_errors, analysis })
     }
 }
 

@@ -29,7 +29,7 @@ pub struct Evaluate {
     #[command(flatten)]
     methods: Methods,
     /// Score the whole way from raw text to concepts, on PubTator or BioC: precision, recall and F1
-    #[arg(long, conflicts_with_all = ["corpus", "metamap", "published", "all_similarities"], requires = "vocabulary")]
+    #[arg(long, conflicts_with_all = ["corpus", "metamap", "published", "all_similarities"])]
     from_text: bool,
     /// The types of annotation to score from text, with commas [default: all]
     #[arg(long, value_name = "TYPE", value_delimiter = ',', requires = "from_text")]
@@ -47,8 +47,9 @@ pub struct Evaluate {
 }
 
 impl Evaluate {
-    pub fn run(self) -> anyhow::Result<()> {
+    pub fn run(mut self) -> anyhow::Result<()> {
         crate::signals::stop_cleanly()?;
+        self.methods.default_to_pulled_vocabulary()?;
         let mut inputs = self.methods.inputs();
         inputs.extend([&self.gold].into_iter().chain(&self.published));
         self.reporting.check(&inputs)?;
@@ -86,7 +87,7 @@ impl Evaluate {
             false => self.methods.entrants(&setup.options)?,
         };
         let mut tested = self.methods.test(setup, &entrants, self.reporting.is_written(), false)?;
-        tested.first_paper = self.windows.tables(&tested.evaluation, published.as_ref());
+        tested.window_study = self.windows.tables(&tested.evaluation, published.as_ref());
         tested.published = published;
         Ok(Report { title: title(&self.gold), tested: Some(tested), ..Report::default() })
     }

@@ -1,4 +1,4 @@
-//! The first paper's experiment: a model for each window, with types and without, from one parse of a corpus.
+//! Fan and Friedman's experiment: a model for each window, with types and without, from one parse of a corpus.
 
 use std::path::PathBuf;
 
@@ -6,7 +6,7 @@ use bytesize::ByteSize;
 use sensemill_build::{Build, SourceSpec};
 use sensemill_core::Result;
 use sensemill_disambiguate::{Method, Model, Options};
-use sensemill_evaluate::{Entrant, Evaluation, FirstPaper, Published, Role};
+use sensemill_evaluate::{Entrant, Evaluation, Published, Role, WindowStudy};
 use sensemill_extract::{FeatureSet, Window};
 
 use super::methods::{Methods, baseline};
@@ -15,7 +15,7 @@ use crate::progress;
 const FEATURE_SETS: [FeatureSet; 2] = [FeatureSet::Terms, FeatureSet::TermsAndTypes];
 
 #[derive(clap::Args)]
-#[command(next_help_heading = "The first paper's tables")]
+#[command(next_help_heading = "Fan and Friedman's tables")]
 pub struct Windows {
     /// Train a model for each window on these inputs, with types and without, and test them all
     #[arg(long, value_name = "INPUT", num_args = 1.., conflicts_with_all = ["model", "methods", "all_similarities"])]
@@ -55,12 +55,13 @@ impl Windows {
 
     /// Builds the models. The paper's best setting comes first, and the baseline last.
     pub fn entrants(&self, methods: &Methods, options: &Options) -> Result<Vec<Entrant>> {
-        let (mut entrants, display) = (Vec::new(), progress::Display::new());
+        let mut entrants = Vec::new();
+        let display = progress::Display::new();
         for (window, features) in
             self.windows().into_iter().flat_map(|window| FEATURE_SETS.map(|set| (window, set)))
         {
-            let (name, out) =
-                (name(window, features), self.work.join(format!("window-{window}-{features}.smm")));
+            let name = name(window, features);
+            let out = self.work.join(format!("window-{window}-{features}.smm"));
             let build = Build::new(sensemill_build::Options {
                 sources: self.corpus.clone(),
                 out: Some(out.clone()),
@@ -94,7 +95,7 @@ impl Windows {
     }
 
     /// `None` unless the models were built and apply to the test set.
-    pub fn tables(&self, evaluation: &Evaluation, published: Option<&Published>) -> Option<FirstPaper> {
+    pub fn tables(&self, evaluation: &Evaluation, published: Option<&Published>) -> Option<WindowStudy> {
         let column = |name: &str| evaluation.scores(name).map(Into::into);
         let windows = self.windows().into_iter().map(|window| {
             let [terms, with_types] = FEATURE_SETS.map(|features| column(&name(window, features)));
@@ -102,7 +103,7 @@ impl Windows {
         });
         let published = published.iter().flat_map(|published| &published.columns).cloned().map(Into::into);
         let windows = windows.collect::<Option<_>>()?;
-        Some(FirstPaper::new(column(&Method::Baseline.to_string())?, published.collect(), windows))
+        Some(WindowStudy::new(column(&Method::Baseline.to_string())?, published.collect(), windows))
     }
 }
 

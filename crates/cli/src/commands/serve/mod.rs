@@ -57,7 +57,7 @@ pub struct Serve {
     /// baseline, types, coverage or blend [default: the one that the model was built for]
     #[arg(long)]
     method: Option<Method>,
-    /// The vocabulary, to find terms and describe senses [default: the one that --from's version carries]
+    /// The vocabulary, to find terms and describe senses [default: the one that came with the model]
     #[arg(long, value_name = "V")]
     vocabulary: Option<PathBuf>,
     #[command(flatten)]
@@ -67,7 +67,8 @@ pub struct Serve {
 impl Serve {
     pub fn run(mut self) -> anyhow::Result<()> {
         signals::exit_quietly()?;
-        let mut supply = Supply::new(self.scoring.model.take(), self.from.as_deref())?;
+        let mut supply =
+            Supply::new(self.scoring.model.take(), self.from.as_deref(), self.vocabulary.is_none())?;
         let reading = Reading { vocabulary: self.vocabulary, threads: None };
         let vocabulary = reading.options()?.vocabulary().cloned();
         let options = Options { method: self.method, vocabulary, ..self.scoring.options()? };
@@ -77,6 +78,11 @@ impl Serve {
             Some(first) => set_up(first, &options)?,
             None => (ModelName::default(), Disambiguator::new(options.clone())?),
         };
+        if self.http && first.options().vocabulary.is_none() {
+            output::message(
+                "warning: with no --vocabulary, only records that bring their own mentions are answered",
+            );
+        }
         let cores = std::thread::available_parallelism().map_or(2, |cores| cores.get().max(2));
         let limits = Limits {
             request_bytes: self.max_request,

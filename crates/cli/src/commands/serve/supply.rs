@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use sensemill_core::{Error, IoContext, Result, hex};
+use sensemill_disambiguate::pulled_vocabulary;
 use sensemill_model::Model;
 use sensemill_publish::Store;
 use sensemill_serve::ModelName;
@@ -17,6 +18,9 @@ const RETRY_AFTER: Duration = Duration::from_secs(30);
 
 pub struct Supply {
     origin: Origin,
+    needs_vocabulary: bool,
+    /// The last that a store gave, by its checksum. Most versions share it, and it may be gigabytes.
+    vocabulary: Option<(String, Vocabulary)>,
     /// What the origin held when it was last loaded from, and when that was if it failed.
     tried: Option<(String, Option<Instant>)>,
 }
@@ -26,7 +30,7 @@ pub struct Supplied {
     pub description: String,
     pub name: ModelName,
     pub model: Model,
-    /// The vocabulary that the store keeps with it.
+    /// The vocabulary that came with it, if that is needed.
     pub vocabulary: Option<Vocabulary>,
 }
 
@@ -37,15 +41,20 @@ enum Origin {
 }
 
 impl Supply {
-    pub fn new(model: Option<PathBuf>, store: Option<&Path>) -> Result<Self> {
+    pub fn new(model: Option<PathBuf>, store: Option<&Path>, needs_vocabulary: bool) -> Result<Self> {
         let store = store.map(Store::open).transpose()?.map(Origin::Store);
-        Ok(Self { origin: store.or(model.map(Origin::File)).unwrap_or(Origin::Nothing), tried: None })
+        Ok(Self {
+            origin: store.or(model.map(Origin::File)).unwrap_or(Origin::Nothing),
+            needs_vocabulary,
+            vocabulary: None,
+            tried: None,
+        })
     }
 
     /// A model that it has not given yet, checked in full.
     pub fn next(&mut self) -> Result<Option<Supplied>> {
-        let Self { origin, tried } = self;
-        let mut load = |state: String, open: &dyn Fn() -> Result<Supplied>| {
+        let Self { origin, needs_vocabulary, vocabulary: known, tried } = self;
+        let mut load = |state: String, open: &mut dyn FnMut() -> Result<Supplied>| {
             let is_due =
                 |failed: &Option<Instant>| failed.is_some_and(|failed| failed.elapsed() > RETRY_AFTER);
             if tried.as_ref().is_some_and(|(last, failed)| *last == state && !is_due(failed)) {
@@ -60,21 +69,32 @@ impl Supply {
             Origin::File(path) => {
                 let file = path.metadata().cannot("read", path)?;
                 let state = format!("{} {} {}.{}", file.ino(), file.len(), file.ctime(), file.ctime_nsec());
-                load(state, &|| {
+                load(state, &mut || {
                     let model = private_copy(path)?;
                     let name =
                         ModelName { version: None, sha256: Some(hex(&Sha256::digest(model.file().bytes()))) };
-                    Ok(Supplied { description: path.display().to_string(), name, model, vocabulary: None })
+                    let pulled = if *needs_vocabulary { pulled_vocabulary(path)? } else { None };
+                    let vocabulary = pulled.as_deref().map(Vocabulary::open).transpose()?;
+                    Ok(Supplied { description: path.display().to_string(), name, model, vocabulary })
                 })
             }
             Origin::Store(store) => {
                 let latest = store.version(None)?;
-                load(format!("{} {}", latest.number, latest.sha256), &|| {
+                let carried =
+                    latest.vocabulary.as_ref().filter(|_| *needs_vocabulary).map(|stored| &stored.sha256);
+                load(format!("{} {} {carried:?}", latest.number, latest.sha256), &mut || {
+                    let model = store.open_model(&latest)?;
+                    if let Some(sum) =
+                        carried.filter(|&sum| known.as_ref().is_none_or(|(last, _)| last != sum))
+                    {
+                        *known = store.open_vocabulary(&latest)?.map(|vocabulary| (sum.clone(), vocabulary));
+                    }
+                    // A version that carries none goes on with the last, so that text is still answered.
                     Ok(Supplied {
                         description: format!("version {}", latest.number),
                         name: ModelName { version: Some(latest.number), sha256: Some(latest.sha256.clone()) },
-                        model: store.open_model(&latest)?,
-                        vocabulary: None,
+                        model,
+                        vocabulary: known.as_ref().map(|(_, vocabulary)| vocabulary.clone()),
                     })
                 })
             }

@@ -40,7 +40,8 @@ pub(super) struct AskedPhrase {
 
 pub(super) fn read(text: &str) -> Result<Request, Fault> {
     let mut parser = quick_xml::Reader::from_str(text);
-    let (mut request, mut is_in_citation) = (Request::default(), false);
+    let mut request = Request::default();
+    let mut is_in_citation = false;
     loop {
         match parser.read_event()? {
             // These say nothing that the mappings do not.
@@ -125,7 +126,9 @@ impl Request {
                     )
                     .into());
                 }
-                let (ui, pos, sentence) = (ui.into(), number(&pos)?, sentence.into());
+                let ui = ui.into();
+                let pos = number(&pos)?;
+                let sentence = sentence.into();
                 self.utterances.push(Utterance { ui, pos, sentence, phrases: Vec::new() });
             }
             "phrase" => {

@@ -1,14 +1,14 @@
-//! The first paper's Tables 1 and 2.
+//! Fan and Friedman's Tables 1 and 2.
 
-use sensemill_evaluate::{Evaluation, FirstPaper, Precisions, Spread, WindowResult};
+use sensemill_evaluate::{Evaluation, Precisions, Spread, WindowResult, WindowStudy};
 
 use crate::table::{Cell, Table, row};
 
-pub(crate) fn tables(paper: &FirstPaper, evaluation: &Evaluation) -> [Table; 2] {
+pub(crate) fn tables(paper: &WindowStudy, evaluation: &Evaluation) -> [Table; 2] {
     [precision_by_term(paper, evaluation), gain_from_types(paper)]
 }
 
-fn precision_by_term(paper: &FirstPaper, evaluation: &Evaluation) -> Table {
+fn precision_by_term(paper: &WindowStudy, evaluation: &Evaluation) -> Table {
     let mut table = Table::new("table-1", "Table 1: precision by term", "term|instances");
     table.note = "W is the window, S the sentence, and +T adds semantic types to the terms. Each row's highest is bold.";
     table.columns.extend(paper.columns().map(|of| of.column.name.clone()));
@@ -33,7 +33,7 @@ fn precision_by_term(paper: &FirstPaper, evaluation: &Evaluation) -> Table {
     table
 }
 
-fn gain_from_types(paper: &FirstPaper) -> Table {
+fn gain_from_types(paper: &WindowStudy) -> Table {
     let row = |WindowResult { window, gain_from_types: Spread { count, mean, sd }, .. }: &WindowResult| {
         row![&**window, *count, *mean, *sd]
     };

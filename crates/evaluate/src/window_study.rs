@@ -1,8 +1,10 @@
-//! The first paper's two tables, from each method's precision on each term.
+//! Fan and Friedman's two tables, from each method's precision on each term.
 
 use serde::Serialize;
 
-use crate::{Column, Scores, Spread};
+use crate::measures::Spread;
+use crate::published::Column;
+use crate::scores::Scores;
 
 /// A column of Table 1.
 #[derive(Clone, Debug, Serialize)]
@@ -51,7 +53,7 @@ pub struct WindowResult {
 
 /// Tables 1 and 2.
 #[derive(Clone, Debug, Serialize)]
-pub struct FirstPaper {
+pub struct WindowStudy {
     /// The most frequent type.
     pub baseline: Precisions,
     /// Other people's figures.
@@ -62,7 +64,7 @@ pub struct FirstPaper {
     pub terms_won_by_types: usize,
 }
 
-impl FirstPaper {
+impl WindowStudy {
     /// Each window has its name, then its model with terms alone, then that with types too.
     pub fn new(
         baseline: Precisions,
