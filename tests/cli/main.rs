@@ -21,6 +21,7 @@ mod none;
 mod operator;
 mod publish;
 mod pubmed;
+mod round_trip;
 mod safety;
 mod serve;
 mod streaming;

@@ -1,6 +1,7 @@
 //! PubTator: a title line, an abstract line, and a line for each mention.
 
 use std::io::{self, Write};
+use std::ops::Range;
 
 use sensemill_core::{Document, Offsets};
 use sensemill_disambiguate::Answer;
@@ -12,6 +13,8 @@ pub(crate) struct PubTator<'d> {
     document: &'d Document,
     id: String,
     offsets: Offsets<'d>,
+    /// The place of the last line, if it has a concept. That line is not ended yet.
+    last: Option<Range<u64>>,
 }
 
 fn one_line(text: &str) -> String {
@@ -22,8 +25,8 @@ impl<'d> PubTator<'d> {
     pub(crate) fn start(document: &'d Document, out: &mut Vec<u8>) -> io::Result<Self> {
         let id = one_line(&document.id).replace('|', "_");
         let (title, rest) = split_title(document);
-        writeln!(out, "{id}|t|{}\n{id}|a|{}", one_line(title), one_line(rest))?;
-        Ok(Self { document, id, offsets: offsets_in_text(document) })
+        write!(out, "{id}|t|{}\n{id}|a|{}", one_line(title), one_line(rest))?;
+        Ok(Self { document, id, offsets: offsets_in_text(document), last: None })
     }
 }
 
@@ -52,10 +55,15 @@ impl Writer for PubTator<'_> {
         }
         let [text, types, concept] =
             [answer.text, &annotation_type(answer), answer.choice.unwrap_or(NO_CONCEPT)].map(one_line);
-        writeln!(out, "{}\t{}\t{}\t{text}\t{types}\t{concept}", self.id, offsets.start, offsets.end)
+        let previous = std::mem::replace(&mut self.last, answer.choice.map(|_| offsets.clone()));
+        // Two lines for one span would be rivals, and these are both meant.
+        if previous.is_some() && previous == self.last {
+            return write!(out, ";{concept}");
+        }
+        write!(out, "\n{}\t{}\t{}\t{text}\t{types}\t{concept}", self.id, offsets.start, offsets.end)
     }
 
     fn finish(&mut self, out: &mut Vec<u8>) -> io::Result<()> {
-        writeln!(out)
+        write!(out, "\n\n")
     }
 }

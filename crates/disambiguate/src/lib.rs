@@ -52,7 +52,7 @@ mod session;
 mod types;
 
 pub use answer::{Answer, Candidate, Reason};
-pub use coverage::{Cover, Coverage, CoverageOptions, CoveredWord, Coverer, SimilarityKind};
+pub use coverage::{Cover, CoverSink, Coverage, CoverageOptions, CoveredWord, Coverer, SimilarityKind};
 pub use decision::{Classifier, Decision, Evidence, Scorer, Sink};
 pub use disambiguator::Disambiguator;
 pub use options::{Asking, Options};

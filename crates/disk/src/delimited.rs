@@ -24,7 +24,10 @@ impl Header {
         let mut end = 0;
         for line in head.split_inclusive(|byte| b"\r\n".contains(byte)).take(2 * MOST_LINES_ABOVE) {
             end += line.len();
-            let headers = b",\t;|".iter().filter_map(|&separator| {
+            // A header of one column holds no separator, and is read with the first.
+            let separators =
+                b",\t;|".iter().filter(|&separator| *separator == b',' || line.contains(separator));
+            let headers = separators.filter_map(|&separator| {
                 let row = rows(separator, line).byte_records().next()?.ok()?;
                 Some(Self { separator, end, headings: row.iter().map(plain_heading).collect() })
             });

@@ -78,7 +78,7 @@ pub struct Service {
 }
 
 impl Service {
-    /// `log` is given a line for each client that was refused. No line holds a request's text.
+    /// `log` is given a line for each client that was refused.
     pub fn start(name: ModelName, first: Disambiguator, limits: Limits, log: fn(&str)) -> Arc<Self> {
         let service = Arc::new(Self {
             current: RwLock::new(Served::new(name, first)),

@@ -46,6 +46,9 @@ impl fmt::Display for CoveredWord {
     }
 }
 
+/// Takes a span's index and the cover of each of its senses.
+pub type CoverSink<'a> = &'a mut dyn FnMut(usize, &[Cover]) -> Result<()>;
+
 /// One thread's use of [`Coverage`](super::Coverage).
 pub trait Coverer: Send {
     /// Gives `each` every one of these spans in turn, with the cover of each of its senses.
@@ -54,7 +57,7 @@ pub trait Coverer: Send {
         document: &Document,
         spans: &[usize],
         with_words: bool,
-        each: &mut dyn FnMut(usize, &[Cover]) -> Result<()>,
+        each: CoverSink<'_>,
     ) -> Result<()>;
 
     /// The mean similarity over all pairs of the words that the measure knows. `None` for no pair.
@@ -149,7 +152,7 @@ impl<'a, S: Similarity> Covering<'a, S> {
         document: &Document,
         group: &[usize],
         with_words: bool,
-        each: &mut dyn FnMut(usize, &[Cover]) -> Result<()>,
+        each: CoverSink<'_>,
     ) -> Result<()> {
         let spans: Vec<_> = group.iter().map(|&span| &document.spans()[span]).collect();
         let originals = first_of_each_term(document, &spans);
@@ -259,7 +262,7 @@ impl<S: Similarity> Coverer for Covering<'_, S> {
         document: &Document,
         spans: &[usize],
         with_words: bool,
-        each: &mut dyn FnMut(usize, &[Cover]) -> Result<()>,
+        each: CoverSink<'_>,
     ) -> Result<()> {
         self.read(document)?;
         let mut first = 0;

@@ -19,7 +19,7 @@ use sensemill_model::Model;
 use sensemill_similarity::{Cosine, InformationContent, Similarity, Taxonomy, Vectors, WordNet};
 use sensemill_vocabulary::Vocabulary;
 
-pub use cover::{Cover, CoveredWord, Coverer};
+pub use cover::{Cover, CoverSink, CoveredWord, Coverer};
 pub use options::{CoverageOptions, SimilarityKind};
 
 use crate::decision::{Classifier, Decision, Evidence, Scorer, Sink};

@@ -32,13 +32,13 @@ impl Columns {
     /// Prose may hold a line that reads like a header, so the name must agree, or the header have an id too.
     pub(crate) fn find(head: &[u8], path: &Path) -> Option<Self> {
         let is_named_so = is_named_as_table(path);
+        let head = if is_named_so { head } else { first_line_about_text(head)? };
         let is_wanted = |header: &Header| {
             let columns = Self::new(header);
             let has_id = columns.id.or(columns.pmid).is_some();
             // The table that `disambiguate` writes has a column of text too.
             let lists_mentions = header.column(&["start"]).and(header.column(&["end"])).is_some();
-            let is_first = !head[..header.end].trim_ascii().contains(&b'\n');
-            columns.passages != [None, None] && !lists_mentions && (is_named_so || has_id && is_first)
+            columns.passages != [None, None] && !lists_mentions && (is_named_so || has_id)
         };
         Header::find(head, is_wanted).as_ref().map(Self::new)
     }
@@ -73,6 +73,15 @@ let width = self.width;
             format!("the row has {found} fields and the header {width}: text that holds the separator needs quotation marks")
         })
     }
+}
+
+/// Every note in a folder comes this way, and a reader of CSV takes longer to set up than a note to map.
+fn first_line_about_text(head: &[u8]) -> Option<&[u8]> {
+    let start = head.len() - head.trim_ascii_start().len();
+    let line = &head[..start + memchr::memchr2(b'\r', b'\n', &head[start..])? + 1];
+    let lower = text(line).to_ascii_lowercase();
+    let names_text = TEXTS.iter().chain(&["title", "abstract"]).any(|heading| lower.contains(heading));
+    (names_text && lower.contains([',', '\t', ';', '|'])).then_some(line)
 }
 
 pub(crate) fn is_named_as_table(path: &Path) -> bool {

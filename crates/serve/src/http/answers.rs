@@ -12,6 +12,7 @@ use hyper::body::{Bytes, Frame};
 use sensemill_annotations::Joiner;
 use sensemill_core::{Document, Error, Result};
 use sensemill_disambiguate::{Session, SessionPool};
+use tokio::sync::OwnedSemaphorePermit;
 use tokio::sync::mpsc::{self, Receiver, Sender};
 
 use super::query::Query;
@@ -29,6 +30,8 @@ pub(super) struct Job {
     pub(super) service: Arc<Service>,
     pub(super) pool: Arc<SessionPool>,
     pub(super) query: Query,
+    /// A large request holds this for as long as its records live.
+    pub(super) _turn: Option<OwnedSemaphorePermit>,
 }
 
 struct Block {

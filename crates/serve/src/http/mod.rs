@@ -27,7 +27,8 @@ use routes::Routes;
 /// Serves until the process ends. On a loopback address, a request's `Host` must be one too, or among `hosts`.
 pub fn run(listener: std::net::TcpListener, service: &Arc<Service>, hosts: Vec<String>) -> io::Result<()> {
     let hosts = listener.local_addr()?.ip().is_loopback().then_some(hosts);
-    let routes = Arc::new(Routes { service: service.clone(), hosts });
+    let large_requests = Semaphore::new(service.limits.workers).into();
+    let routes = Arc::new(Routes { service: service.clone(), hosts, large_requests });
     let mut runtime = tokio::runtime::Builder::new_current_thread();
     runtime.enable_all().max_blocking_threads(service.limits.workers);
     listener.set_nonblocking(true)?;

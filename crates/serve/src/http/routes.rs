@@ -9,6 +9,7 @@ use hyper::header::{self, HeaderValue};
 use hyper::http::uri::Authority;
 use hyper::{Method, Request, StatusCode};
 use serde_json::json;
+use tokio::sync::Semaphore;
 
 use super::answers::{Answers, Job};
 use super::query::Query;
@@ -32,6 +33,8 @@ pub(super) struct Routes {
     pub(super) service: Arc<Service>,
     /// The names that a request may call the server besides those of loopback, or `None` for any.
     pub(super) hosts: Option<Vec<String>>,
+    /// Records take several times the memory of their JSON, so only so many large bodies are read into them.
+    pub(super) large_requests: Arc<Semaphore>,
 }
 
 impl Routes {
@@ -116,7 +119,9 @@ impl Routes {
         let served = self.service.current();
         let query = Query::parse(query, served.disambiguator().options()).map_err(Refusal::bad_request)?;
         let model = served.name.sha256.as_deref().and_then(|sum| HeaderValue::from_str(sum).ok());
-        let is_quick = body.len() <= LARGE_REQUEST && query.method.is_none();
+        let is_large = body.len() > LARGE_REQUEST;
+        let _turn = if is_large { self.large_requests.clone().acquire_owned().await.ok() } else { None };
+        let is_quick = !is_large && query.method.is_none();
         let prepare = move || {
             let pool = served.pool(query.method)?;
             let records = records::read(&body, pool.disambiguator()).map_err(Refusal::bad_request)?;
@@ -128,7 +133,8 @@ impl Routes {
         } else {
             tokio::task::spawn_blocking(prepare).await.map_err(fault)??
         };
-        let answers = Answers::body(Job { service: self.service.clone(), pool, query }, records).await?;
+        let answers =
+            Answers::body(Job { service: self.service.clone(), pool, query, _turn }, records).await?;
         let mut response = response(query.media_type(), answers);
         if let Some(model) = model {
             response.headers_mut().insert("sensemill-model", model);

@@ -15,8 +15,8 @@ use crate::text::pubtator;
 /// The keys under which corpora and NCBI's tools give an annotation's concepts, in lower case.
 const CONCEPT_KEYS: [&str; 7] =
     ["identifier", "concept_id", "cui", "mesh", "ncbi gene identifier", "ncbi gene", "id"];
-/// A wider gap between two passages is closed, and the later one's offsets move.
-const WIDEST_GAP: usize = 4096;
+/// Gaps between passages that would add up to more than the text and this much are closed, and offsets move.
+const SPARE_BLANKS: usize = 1 << 16;
 
 /// A document, a passage or a sentence.
 #[derive(Debug, Default, Deserialize)]
@@ -74,11 +74,13 @@ impl Part {
         let mut passages = Passages::default();
         let mut placed = Vec::new();
         let mut length = 0;
+        let mut spare_blanks = SPARE_BLANKS;
         for part in self.parts().filter(|part| part.sentences.is_empty()) {
             let Some(text) = part.text.as_deref().filter(|text| !text.is_empty()) else { continue };
             // Blanks fill the gaps, so that offsets in the text are the file's own.
-            let gap = part.offset.checked_sub(length).filter(|&gap| gap <= WIDEST_GAP);
+            let gap = part.offset.checked_sub(length).filter(|&gap| gap <= spare_blanks);
             let gap = gap.unwrap_or(usize::from(length > 0));
+            spare_blanks = spare_blanks.saturating_sub(gap) + text.len();
             passages.text.extend(std::iter::repeat_n(' ', gap));
             let start = passages.text.len();
             passages.starts.push(start);
