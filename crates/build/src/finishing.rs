@@ -2,10 +2,10 @@
 
 use std::path::Path;
 
-use sensemill_core::{IoContext, Result};
+use sensemill_core::Result;
 use sensemill_corpus::{Corpus, Losses};
-use sensemill_disk::{AtomicFile, Workspace, sha256_of};
-use sensemill_model::{Card, CardInput, Method, ModelWriter, Summary};
+use sensemill_disk::Workspace;
+use sensemill_model::{Card, CardInput, Method, ModelWriter};
 use sensemill_vocabulary::Vocabulary;
 
 use crate::departures::Departures;
@@ -95,16 +95,9 @@ impl Session<'_> {
         self.space.note_spill(space.spilt());
         let (writer, losses) = trained?;
 
-        let (model, summary) = writer.finish()?;
-        let card = self.card(&model, &summary, shards, finished)?;
-        let card = AtomicFile::with_json(
-            &Card::path_for(&build.out),
-            &Card { excluded_pmids: losses.excluded, ..card },
-        )?;
-        // Whatever a full disk can fail comes before either file takes its name.
-        card.sync()?;
-        model.commit()?;
-        card.commit()?;
+        let inputs = shards.iter().zip(finished).map(|(shard, done)| card_input(shard, done));
+        let complete = |card| Card { inputs: inputs.collect(), excluded_pmids: losses.excluded, ..card };
+        let summary = writer.commit(self.report.started.clone(), complete)?;
         build.record_build(shards, finished, summary, losses, started.elapsed().as_secs_f64())
     }
 
@@ -143,25 +136,16 @@ impl Session<'_> {
         }
         Ok((writer, merged.losses))
     }
+}
 
-    fn card(
-        &self,
-        model: &AtomicFile,
-        summary: &Summary,
-        shards: &[Shard],
-        finished: &[Finished],
-    ) -> Result<Card> {
-        let inputs = shards.iter().zip(finished).map(|(shard, done)| CardInput {
-            path: shard.path.display().to_string(),
-            bytes: done.bytes,
-            blake3: done.blake3.to_string(),
-            citations: done.citations,
-            damaged: done.damaged_citations(),
-            restricted_by: done.restrictions.names(),
-            only_indexing: shard.reading.is_indexing,
-        });
-        let bytes = model.file().metadata().cannot("read", model.draft_path())?.len();
-        let card = Card::new(summary, sha256_of(model.draft_path())?, bytes, self.report.started.clone());
-        Ok(Card { inputs: inputs.collect(), ..card })
+fn card_input(shard: &Shard, done: &Finished) -> CardInput {
+    CardInput {
+        path: shard.path.display().to_string(),
+        bytes: done.bytes,
+        blake3: done.blake3.to_string(),
+        citations: done.citations,
+        damaged: done.damaged_citations(),
+        restricted_by: done.restrictions.names(),
+        only_indexing: shard.reading.is_indexing,
     }
 }

@@ -52,6 +52,11 @@ impl AtomicFile {
         &self.file
     }
 
+    /// The name that it will take.
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
     /// Where the draft can be read until it is committed.
     pub fn draft_path(&self) -> &Path {
         self.draft.as_deref().unwrap_or(&self.path)

@@ -72,6 +72,22 @@ impl FileWriter {
         Ok(Self { kind, blocks: Arc::new(blocks), draft })
     }
 
+    /// Starts a file with the blocks of `base`, at the same places. `body` is all of them as [one](BlockFile::whole).
+    pub fn extend(path: &Path, kind: FileKind, base: &BlockFile, body: Block) -> Result<Self> {
+        const PART: u64 = 1 << 20;
+        let writer = Self::create(path, kind)?;
+        let mut part = Vec::new();
+        for offset in (HEADER..body.length).step_by(PART as usize) {
+            part.resize(PART.min(body.length - offset) as usize, 0);
+            base.read_at(offset, &mut part)?;
+            writer.blocks.add(&part)?;
+        }
+        if writer.blocks.whole()? != body {
+            return Err(Error::damaged(base.path(), "it fails its checksum"));
+        }
+        Ok(writer)
+    }
+
     /// Where to add blocks. The file's bytes are reproducible if they are added in a fixed order.
     pub fn blocks(&self) -> &Arc<BlockFile> {
         &self.blocks

@@ -32,9 +32,38 @@ pub struct Card {
     pub inputs: Vec<CardInput>,
     /// How many documents were left out on request.
     pub excluded_pmids: u64,
+    /// Whether it learnt from indexing, such as MeSH headings, and how much.
+    #[serde(default)]
+    pub indexing: IndexingUsed,
+    /// Each time that it learnt from labels, the earliest first.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub labels: Vec<LabelsUsed>,
     /// Accuracy on gold sets, by name.
     #[serde(default)]
     pub scores: std::collections::BTreeMap<String, f64>,
+}
+
+/// What a model learnt from indexing.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct IndexingUsed {
+    /// False if it was turned off, or if the corpus gave no example.
+    pub used: bool,
+    /// The mentions that it gave a sense.
+    pub examples: u64,
+    /// The terms that those are of.
+    pub terms: u64,
+}
+
+/// What a model learnt from labels. They may be private, so it does not say where they were.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct LabelsUsed {
+    /// The SHA-256 of the model that `adapt` started from. A build has none.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub base_model: Option<String>,
+    /// How many labels were used.
+    pub labels: u64,
+    /// The terms that those are of.
+    pub terms: u64,
 }
 
 /// A shard that went into a model.
@@ -72,6 +101,8 @@ impl Card {
             declared_public: false,
             inputs: Vec::new(),
             excluded_pmids: 0,
+            indexing: IndexingUsed::default(),
+            labels: Vec::new(),
             scores: Default::default(),
         }
     }

@@ -13,7 +13,7 @@ mod root;
 mod settings;
 mod writer;
 
-pub use card::{Card, CardInput};
+pub use card::{Card, CardInput, IndexingUsed, LabelsUsed};
 pub use counts::{Counts, exported_name};
 pub use difference::{Change, Difference, Shift};
 pub use licensed::LicensedContent;

@@ -9,7 +9,7 @@ use crate::{Method, Summary};
 pub struct LicensedContent {
     /// Where the concepts came from.
     pub origin: String,
-    /// The UMLS sources (SAB) of the vocabulary, if it names any.
+    /// The vocabulary's sources, such as UMLS's abbreviations (SAB) or MeSH, if it names any.
     pub sources: Vec<String>,
     /// The kinds of content that the model holds.
     pub holds: Vec<String>,
@@ -23,7 +23,7 @@ impl LicensedContent {
             Some(vocabulary) if vocabulary.sources.is_empty() => {
                 "a table of concepts, and whatever MetaMap output or given candidates the inputs held"
             }
-            Some(_) => "these UMLS sources, and whatever MetaMap output or given candidates the inputs held",
+            Some(_) => "these sources, and whatever MetaMap output or given candidates the inputs held",
             None => "the inputs' own mappings, which for MetaMap output come from the UMLS Metathesaurus",
         };
         let kinds = [

@@ -3,13 +3,13 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use sensemill_core::{Normaliser, Result, Totals};
+use sensemill_core::{IoContext, Normaliser, Result, Totals};
 use sensemill_corpus::PmidBlock;
-use sensemill_disk::{AtomicFile, Block, BlockFile, FileWriter, Root, TableIndex};
+use sensemill_disk::{AtomicFile, Block, BlockFile, FileWriter, Root, TableIndex, sha256_of};
 use sensemill_extract::FEATURE_VERSION;
 
 use crate::root::{KIND, ModelRoot};
-use crate::{Model, Settings, Summary, VocabularyUsed};
+use crate::{Card, Model, Settings, Summary, VocabularyUsed};
 
 /// The type model as a merge leaves it, with its blocks still in a temporary file in any order.
 #[derive(Debug)]
@@ -53,7 +53,9 @@ impl ModelWriter {
         vocabulary: Option<VocabularyUsed>,
     ) -> Result<Self> {
         let file = FileWriter::create(path, KIND)?;
-        let (blocks, mut pmids, mut bytes) = (file.blocks(), merged.pmids, Vec::new());
+        let blocks = file.blocks();
+        let mut pmids = merged.pmids;
+        let mut bytes = Vec::new();
         let features = TableIndex::join(merged.ranges, &merged.file, blocks)?;
         for block in &mut pmids {
             merged.file.read(block.bitmap, &mut bytes)?;
@@ -85,6 +87,13 @@ impl ModelWriter {
         Ok(Self { file, root })
     }
 
+    /// Starts a model that will replace `path`, as a checked copy of the model at `base`. It takes constant memory.
+    pub fn extend(base: &Path, path: &Path) -> Result<Self> {
+        let base = BlockFile::open(base)?;
+        let root: ModelRoot = base.root(KIND)?;
+        Ok(Self { file: FileWriter::extend(path, KIND, &base, root.body)?, root })
+    }
+
     /// The model as it stands, for training that builds on it.
     pub fn preview(&self) -> Result<Model> {
         Model::new(self.file.map()?, self.root.clone())
@@ -99,6 +108,18 @@ impl ModelWriter {
     pub fn add_section(&mut self, name: &str, value: &impl Root) -> Result<()> {
         self.root.sections.push((name.into(), self.blocks().add(&value.to_bytes()?)?));
         Ok(())
+    }
+
+    /// Gives the model its name, beside the card that `complete` makes of a bare one. `built` is in RFC 3339 form.
+    pub fn commit(self, built: String, complete: impl FnOnce(Card) -> Card) -> Result<Summary> {
+        let (model, summary) = self.finish()?;
+        let bytes = model.file().metadata().cannot("read", model.draft_path())?.len();
+        let card = complete(Card::new(&summary, sha256_of(model.draft_path())?, bytes, built));
+        let card = AtomicFile::with_json(&Card::path_for(model.path()), &card)?;
+        // Whatever a full disk can fail comes before either file takes its name.
+        card.sync()?;
+        model.commit()?;
+        card.commit().map(|()| summary)
     }
 
     /// Gives the file to commit, and the model's summary.
