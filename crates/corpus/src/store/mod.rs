@@ -11,6 +11,8 @@
 //! indexing  length │ ids, each ending in a tab
 //! ```
 
+mod indexing;
+mod lists;
 mod read;
 mod shard;
 mod write;

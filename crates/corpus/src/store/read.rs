@@ -1,13 +1,14 @@
 //! Reading a citations file.
 
-use std::collections::HashMap;
 use std::fmt::Write;
 use std::ops::Range;
 
-use sensemill_core::{Document, Joint, Owner, Pmid, Result, SemanticType, Sense, SharedSenses, ShortForm};
+use sensemill_core::{Document, Joint, Owner, Pmid, Result, ShortForm};
 use sensemill_disk::bytes::{take_bytes, take_number, take_size, take_str, take_type};
 use sensemill_disk::{Block, BlockFile, Root};
 
+use super::indexing::Indexing;
+use super::lists::Lists;
 use super::shard::{Key, Segment, Tag};
 
 /// Reads segments. Reuse one to keep its buffers.
@@ -272,33 +273,6 @@ fn take_tag(input: &mut &[u8]) -> Option<Tag> {
     Some(Tag { number: Pmid::new((code >> 2).try_into().ok()?), owner })
 }
 
-/// The indexing of each citation of a segment.
-#[derive(Debug, Default)]
-pub(crate) struct Indexing {
-    bytes: Vec<u8>,
-    places: Vec<Range<usize>>,
-}
-
-impl Indexing {
-    pub(crate) fn read(&mut self, stored: Option<(&BlockFile, Block)>) -> Result<()> {
-        self.places.clear();
-        let Some((file, block)) = stored else { return Ok(()) };
-        file.read_packed(block, &mut self.bytes)?;
-        let mut input = &self.bytes[..];
-        while !input.is_empty() {
-            let length = take_bytes(&mut input).ok_or_else(|| file.malformed())?.len();
-            let end = self.bytes.len() - input.len();
-            self.places.push(end - length..end);
-        }
-        Ok(())
-    }
-
-    fn of(&self, index: u32) -> impl Iterator<Item = &str> {
-        let bytes = self.places.get(index as usize).map_or(&[][..], |place| &self.bytes[place.clone()]);
-        str::from_utf8(bytes).unwrap_or_default().split_terminator('\t')
-    }
-}
-
 /// Adds a span that starts on the first of `words`, and must end within them.
 #[inline]
 fn take_span(
@@ -314,54 +288,4 @@ fn take_span(
     document.push_span(first.into_iter().chain(later), shape & 1 == 1);
     (document.words_of(document.spans().last()?).len() == length).then_some(())?;
     lists.take(entry, document)
-}
-
-/// Decodes the lists of candidates in a dictionary, and each long one only once.
-#[derive(Debug, Default)]
-struct Lists {
-    types: Vec<SemanticType>,
-    /// Each long list and its length in bytes, by the address at which it starts.
-    shared: HashMap<usize, (SharedSenses, usize)>,
-}
-
-impl Lists {
-    /// Gives the next list to the span that was started last.
-    #[inline]
-    fn take(&mut self, entry: &mut &[u8], document: &mut Document) -> Option<()> {
-        let count = take_size(entry)?;
-        if count >= SharedSenses::WORTH_SHARING {
-            return self.take_long(count, entry, document);
-        }
-        for _ in 0..count {
-            let (cui, name) = take_sense(entry, &mut self.types)?;
-            document.push_sense(cui, name, self.types.iter().copied());
-        }
-        Some(())
-    }
-
-    fn take_long(&mut self, count: usize, entry: &mut &[u8], document: &mut Document) -> Option<()> {
-        let address = entry.as_ptr().addr();
-        if !self.shared.contains_key(&address) {
-            let mut rest = *entry;
-            let read = |_| Some((take_sense(&mut rest, &mut self.types)?, self.types.clone()));
-            let senses = (0..count).map(read).collect::<Option<Vec<_>>>()?;
-            let senses = senses.iter().map(|((cui, name), types)| Sense { cui, name, types }).collect();
-            self.shared.insert(address, (senses, entry.len() - rest.len()));
-        }
-        let (senses, length) = &self.shared[&address];
-        document.share_senses(senses);
-        entry.split_off(..*length).map(drop)
-    }
-}
-
-/// Gives a sense's CUI and name, and leaves its types in `types`.
-#[inline]
-fn take_sense<'a>(entry: &mut &'a [u8], types: &mut Vec<SemanticType>) -> Option<(&'a str, &'a str)> {
-    let cui = take_str(entry)?;
-    let name = take_str(entry)?;
-    types.clear();
-    for _ in 0..take_number(entry)? {
-        types.push(take_type(entry)?);
-    }
-    Some((cui, name))
 }
