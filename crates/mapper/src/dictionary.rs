@@ -178,7 +178,23 @@ impl Dictionary {
                 }
             }
         }
-        Ok(best)
+        let has_salt =
+            first.known.is_salt || phrase.tokens.get(best.words).is_some_and(|next| next.known.is_salt);
+        Ok(if has_salt { self.with_salt(phrase, best).unwrap_or(best) } else { best })
+    }
+
+    /// "atropine sulfate" and "sodium valproate" are the drug, where the vocabulary lacks the salt.
+    fn with_salt(&mut self, phrase: Phrase<'_>, found: Match) -> Option<Match> {
+        let next = phrase.tokens.get(1).filter(|next| found.words == 1 && next.gap == Gap::Blank)?;
+        let (drug, senses) = match next.known.is_salt {
+            true => (phrase.word(0), found.senses),
+            false if phrase.word(0).eq_ignore_ascii_case("sodium") => (phrase.word(1), next.known.senses),
+            false => return None,
+        };
+        // "magnesium sulfate" and "ethyl acetate" are compounds of their own.
+        let is_drug = drug.len() > 6 && !drug.ends_with("ium") && !drug.ends_with("yl");
+        let senses = is_drug.then(|| self.store.chemicals_of(senses))??;
+        Some(Match { words: 2, senses, ..Match::default() })
     }
 
     /// The senses of the phrase as a whole.

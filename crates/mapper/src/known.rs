@@ -18,6 +18,13 @@ const FUNCTION_WORDS: [&str; 50] = [
     "will", "you",
 ];
 
+/// Words that follow a drug's name to say which salt it is, as keys have them.
+#[rustfmt::skip]
+const SALTS: [&str; 16] = [
+    "acetate", "besylate", "bromide", "chloride", "citrate", "dihydrochloride", "fumarate", "hcl", "hydrobromide",
+    "hydrochloride", "maleate", "mesylate", "sodium", "succinate", "sulfate", "tartrate",
+];
+
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Known {
     /// Its place among the words that the dictionary remembers.
@@ -39,6 +46,7 @@ pub(crate) struct Known {
     /// Whether it is a number or a single letter.
     pub(crate) is_slight: bool,
     pub(crate) has_invisible: bool,
+    pub(crate) is_salt: bool,
 }
 
 impl Known {
@@ -60,6 +68,7 @@ impl Known {
             is_short_form: spelling::is_short_form(word),
             // One character of three bytes may be a whole Chinese word.
             is_slight: !word.contains(char::is_alphabetic) || word.len() < 3 && word.chars().count() < 2,
+            is_salt: SALTS.contains(&key),
             has_invisible: visible.len() < word.len(),
             ..Self::default()
         }

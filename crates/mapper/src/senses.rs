@@ -3,7 +3,7 @@
 use std::num::NonZeroU32;
 
 use sensemill_core::{Document, Result, Sense, SharedSenses};
-use sensemill_vocabulary::{Reading, Vocabulary};
+use sensemill_vocabulary::{Reading, Vocabulary, is_chemical_type};
 use smallvec::SmallVec;
 
 /// The candidates of a span in the order of their CUIs, valid until the store is cleared.
@@ -57,6 +57,14 @@ impl SenseStore {
         let others: Vec<_> = self.get(other).map(|sense| sense.cui).collect();
         let shared = self.get(one).filter(|sense| others.binary_search(&sense.cui).is_ok()).collect();
         self.push(shared)
+    }
+
+    /// A new list of those senses that are chemicals, if any is.
+    pub(crate) fn chemicals_of(&mut self, senses: Senses) -> Option<Senses> {
+        let is_chemical =
+            |sense: &Sense<'_>| sense.types.iter().any(|of| is_chemical_type(of.abbreviation()));
+        let chemicals = self.get(senses).filter(is_chemical).collect();
+        Some(self.push(chemicals)).filter(|chemicals| !chemicals.is_empty())
     }
 
     /// Whether senses that are not empty are just one.

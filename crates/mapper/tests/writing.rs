@@ -153,3 +153,26 @@ fn ordinary_words_are_not_captured() {
         "Lead; in vitro=In Vitro; on-line=On-line; A fibers=A Fibers",
     );
 }
+
+#[test]
+fn a_variant_counts_only_where_no_name_has_its_words() {
+    let names = ["Anemia", "Neoplasms, Kidney", "Folic Acid", "Sertraline Hydrochloride", "Non-Smoker"];
+    check(&names, "anaemic, renal cancer", "anaemic=Anemia; renal cancer=Neoplasms, Kidney");
+    check(
+        &names,
+        "folate, sertraline, nonsmokers",
+        "folate=Folic Acid; sertraline=Sertraline Hydrochloride; nonsmokers=Non-Smoker",
+    );
+    check(&["Kidney Neoplasms", "kidney cancer"], "kidney cancer", "kidney cancer");
+}
+
+#[test]
+fn a_salt_that_the_vocabulary_lacks_is_its_drug() {
+    let names = ["morphine", "valproate", "sodium", "sulfate", "magnesium"];
+    check(
+        &names,
+        "morphine sulphate (MS), sodium valproate",
+        "morphine sulphate=morphine; MS:=morphine; sodium valproate=valproate",
+    );
+    check(&names, "magnesium sulfate", "magnesium; sulfate");
+}

@@ -13,6 +13,11 @@ use sensemill_disk::bytes::{take_bytes, take_str};
 /// The start of every MeSH id.
 pub(crate) const MESH: &str = "MESH:";
 
+/// Whether a semantic type, given by its abbreviation, is that of a chemical or a drug.
+pub fn is_chemical_type(abbreviation: &str) -> bool {
+    ["aapp", "antb", "bacs", "chem", "elii", "hops", "inch", "orch", "phsu"].contains(&abbreviation)
+}
+
 /// How firmly a name belongs to its concept, firmest first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum NameKind {

@@ -9,7 +9,7 @@
 
 use sensemill_disk::bytes::{put_bytes, take_bytes, take_str};
 
-use crate::concept::{Concept, NameKind};
+use crate::concept::{Concept, NameKind, is_chemical_type};
 use crate::spelling::{self, Ending};
 
 /// What the vocabulary holds under one key.
@@ -65,8 +65,7 @@ impl<'v> Entry<'v> {
 impl Reading<'_> {
     /// Whether the concept is a chemical. Known only for a name of up to three pieces.
     pub fn is_chemical(&self) -> bool {
-        const CHEMICALS: [&str; 8] = ["aapp", "bacs", "chem", "elii", "hops", "inch", "orch", "phsu"];
-        Concept::read(self.head).is_some_and(|head| head.type_names().any(|name| CHEMICALS.contains(&name)))
+        Concept::read(self.head).is_some_and(|head| head.type_names().any(is_chemical_type))
     }
 
     /// Whether the name is one word that is a [short form](crate::spelling::is_short_form).

@@ -18,7 +18,7 @@ pub mod spelling;
 mod vocabulary;
 
 pub use compile::index;
-pub use concept::{Concept, NameKind, Relation};
+pub use concept::{Concept, NameKind, Relation, is_chemical_type};
 pub use entry::{Entry, Reading};
 pub use file::Summary;
 pub use filters::Filters;

@@ -5,11 +5,16 @@ use sensemill_core::{Result, WordKind, stable_hash};
 use sensemill_disk::bytes::put_bytes;
 use sensemill_disk::{BlockFile, Run, Runs, Sorter, TableIndex, TableWriter, Workspace};
 
+use super::variants;
 use crate::concept::NameKind;
 use crate::entry::{Entry, Reading, put_reading};
 use crate::facts::for_each_group;
 use crate::prefixes::PrefixWriter;
 use crate::spelling::{self, Speller};
+
+/// The origins of a name: a source, or [`variants`]. They sort in this order.
+const LISTED: u8 = 0;
+const DERIVED: u8 = 1;
 
 /// The start of a concept's record: up to its CUI, and up to its types.
 #[derive(Clone, Copy)]
@@ -26,7 +31,7 @@ pub(super) struct Keys {
     pub(super) pieces: u64,
 }
 
-/// Sorts names by key. A record is a key and a reading.
+/// Sorts names by key. A record is a key, an origin and a reading.
 pub(super) struct NameWriter<'a> {
     sorter: Sorter<'a>,
     prefixes: PrefixWriter<'a>,
@@ -51,13 +56,21 @@ impl<'a> NameWriter<'a> {
     /// Adds a name as text would have it: "Diet, Atkins, NOS" is also "Atkins Diet".
     pub(super) fn push(&mut self, head: Head<'_>, name: &str, kind: NameKind) -> Result<()> {
         let name = spelling::without_invisible(without_marks(name));
-        self.push_as_written(head, &name, kind)?;
-        match name.split_once(", ") {
+        self.push_as_written(head, &name, kind, LISTED)?;
+        let natural = match name.split_once(", ") {
             Some((noun, modifier)) if !modifier.contains([',', '(']) && !self.has_stop_word(modifier) => {
-                self.push_as_written(head, &[modifier, noun].join(" "), kind)
+                let natural = [modifier, noun].join(" ");
+                self.push_as_written(head, &natural, kind, LISTED)?;
+                natural.into()
             }
-            _ => Ok(()),
+            _ => name,
+        };
+        if matches!(kind, NameKind::Symbol | NameKind::Alias) {
+            return Ok(());
         }
+        variants::of(&natural)
+            .iter()
+            .try_for_each(|variant| self.push_as_written(head, variant, NameKind::Loose, DERIVED))
     }
 
     pub(super) fn finish(self) -> Result<Keys> {
@@ -69,7 +82,7 @@ impl<'a> NameWriter<'a> {
             .any(|word| word.len() > 1 && self.speller.push_key(word, &mut self.key).0 == WordKind::Stop)
     }
 
-    fn push_as_written(&mut self, head: Head<'_>, name: &str, kind: NameKind) -> Result<()> {
+    fn push_as_written(&mut self, head: Head<'_>, name: &str, kind: NameKind, origin: u8) -> Result<()> {
         self.key.clear();
         let ending = self.speller.push_name_key(name, &mut self.key);
         let key = self.key.as_bytes();
@@ -81,6 +94,7 @@ impl<'a> NameWriter<'a> {
         self.prefixes.push(&self.key)?;
         self.record.clear();
         put_bytes(&mut self.record, key);
+        self.record.push(origin);
         let head = if pieces <= Entry::FEW_PIECES { head.whole } else { head.cui };
         let written = if spelling::is_ordinary(name) { "" } else { name };
         put_reading(&mut self.record, ending, kind, written, head);
@@ -144,8 +158,10 @@ pub(super) fn write(names: Runs, never: &[String], space: &Workspace, out: &Bloc
         for_each_group(merge, |key, names| {
             record.clear();
             let mut previous: &[u8] = &[];
-            for reading in names {
-                if reading != std::mem::replace(&mut previous, reading) {
+            let mut first_origin = None;
+            for (origin, reading) in names.filter_map(<[u8]>::split_first) {
+                let is_repeat = reading == std::mem::replace(&mut previous, reading);
+                if origin == *first_origin.get_or_insert(origin) && !is_repeat {
                     record.extend_from_slice(reading);
                 }
             }

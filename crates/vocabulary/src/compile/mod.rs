@@ -5,6 +5,7 @@ mod entries;
 mod join;
 mod links;
 mod other_ids;
+mod variants;
 
 use std::path::Path;
 
