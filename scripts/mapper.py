@@ -71,7 +71,9 @@ def report_pairs(name: str, found: list[list[Pair]], gold: list[list[Pair]], err
     for found_pairs, gold_pairs in zip(found, gold, strict=True):
         wanted = {(letters(short), letters(long)) for short, long in gold_pairs}
         counts["gold"] += len(wanted)
-        for key, pair in {(letters(short), letters(long)): (short, long) for short, long in found_pairs}.items():
+        for key, pair in {
+            (letters(short), letters(long)): (short, long) for short, long in found_pairs
+        }.items():
             is_defined = any(short == key[0] for short, _ in wanted)
             verdict = "right" if key in wanted else "other long form" if is_defined else "false"
             counts[verdict] += 1
@@ -125,8 +127,12 @@ def mentions(half: str | None, errors: bool) -> None:
     missed: Counter[str] = Counter()
     for text, wanted, result in zip(texts, gold, mapped, strict=True):
         found = {(start, end): concepts for start, end, concepts in result["spans"]}
-        wrong.update(text[start:end] for start, end in found if wanted.get((start, end)) not in found[start, end])
-        missed.update(text[start:end] for start, end in wanted if wanted[start, end] not in found.get((start, end), []))
+        wrong.update(
+            text[start:end] for start, end in found if wanted.get((start, end)) not in found[start, end]
+        )
+        missed.update(
+            text[start:end] for start, end in wanted if wanted[start, end] not in found.get((start, end), [])
+        )
     precision = 1 - wrong.total() / sum(len(result["spans"]) for result in mapped)
     recall = 1 - missed.total() / sum(map(len, gold))
     print(f"BC5CDR: precision {precision:.3f}, recall {recall:.3f}")

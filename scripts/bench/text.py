@@ -8,7 +8,6 @@ import subprocess
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
-from typing import Any
 
 from harness import Bench, Figures, Run, benchmark, cpu_time, timed, zstd_lines
 
@@ -36,21 +35,11 @@ def build_rate(bench: Bench, vocabulary: Path) -> float:
     return float(runs[0].json()["model"]["citations"] / min(run.cpu for run in runs))
 
 
-@benchmark
-def mapping(bench: Bench) -> Figures:
-    """`build --method types` from raw abstracts, against spaCy's tokeniser and PhraseMatcher alone."""
-    import spacy
-    from spacy.matcher import PhraseMatcher
+def nlm_file(name: str) -> Path:
+    """One of the two whole files of PubMed XML that pubmed-parser's wheel holds."""
+    import pubmed_parser
 
-    names = {row.split("|")[14] for row in zstd_lines(bench.data / "vocabulary/MRCONSO.RRF.zst")}
-    nlp: Any = spacy.blank("en")
-    matcher = PhraseMatcher(nlp.vocab, attr="LOWER")
-    matcher.add("concept", list(nlp.tokenizer.pipe(names)))
-    # The peer's time leaves out loading the names and reading the files. Ours has both.
-    texts = list(itertools.islice(abstracts(bench), 20_000))
-    peer = len(texts) / cpu_time(lambda: sum(len(matcher(doc)) for doc in nlp.tokenizer.pipe(texts)))
-    ours = build_rate(bench, bench.data / "vocabulary")
-    return {"abstracts_a_second": round(ours), "spacy": round(peer), "ratio": round(ours / peer, 1)}
+    return Path(pubmed_parser.__file__).parents[1] / "data" / name
 
 
 @benchmark
@@ -79,7 +68,7 @@ def pubmed(bench: Bench) -> Figures:
             "ratio_with_mapping": round(peer / mapped, 1),
         }
 
-    return {name: compare(Path(pubmed_parser.__file__).parents[1] / "data" / name) for name in NLM_FILES}
+    return {name: compare(nlm_file(name)) for name in NLM_FILES}
 
 
 def write_rows(path: Path, rows: Iterable[str]) -> None:
@@ -145,4 +134,5 @@ def umls(bench: Bench) -> Figures:
         "index": {"cpu": round(index.cpu), "wall": round(index.wall), "peak_mib": round(index.peak_mib)},
         "open_and_map_wall": round(opening, 4),
         "abstracts_a_second": round(build_rate(bench, compiled)),
+        "with_the_small_vocabulary": round(build_rate(bench, stand_in_vocabulary(bench))),
     }

@@ -4,7 +4,7 @@ import csv
 import io
 import json
 import subprocess
-import xml.etree.ElementTree as ElementTree
+from xml.etree import ElementTree
 
 import obonet
 import pytest

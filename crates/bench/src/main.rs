@@ -3,6 +3,7 @@
 mod counting;
 mod generate;
 mod inflate;
+mod mapping;
 mod mmo;
 mod pubmed;
 mod template;
@@ -19,6 +20,8 @@ enum Command {
     Generate(generate::Generate),
     /// The same for PubMed XML with MeSH headings
     Pubmed(pubmed::Pubmed),
+    /// Time the mapper alone, and a bare scan for the same names
+    Map(mapping::Mapping),
     /// Time counting and merging alone, and write the same pairs for a peer
     Count(counting::Count),
 }
@@ -29,6 +32,7 @@ fn main() -> anyhow::Result<()> {
         Command::Mmo(command) => command.run(),
         Command::Generate(command) => command.run(),
         Command::Pubmed(command) => command.run(),
+        Command::Map(command) => command.run(),
         Command::Count(command) => command.run(),
     }
 }
