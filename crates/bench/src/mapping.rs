@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use aho_corasick::{AhoCorasick, MatchKind};
-use cpu_time::ThreadTime;
+use rustix::time::{ClockId, clock_gettime};
 use sensemill_core::Document;
 use sensemill_mapper::Mapper;
 use sensemill_vocabulary::Vocabulary;
@@ -16,6 +16,11 @@ pub struct Mapping {
     vocabulary: PathBuf,
 }
 
+fn cpu_seconds() -> f64 {
+    let time = clock_gettime(ClockId::ThreadCPUTime);
+    time.tv_sec as f64 + time.tv_nsec as f64 / 1e9
+}
+
 impl Mapping {
     /// Prints the texts a second of each. Neither time includes compiling the names.
     pub fn run(self) -> anyhow::Result<()> {
@@ -23,7 +28,7 @@ impl Mapping {
         let count = texts.lines().count() as f64;
         let vocabulary = Vocabulary::open(&self.vocabulary)?;
 
-        let start = ThreadTime::now();
+        let start = cpu_seconds();
         let mut mapper = Mapper::new(Some(&vocabulary));
         let mut document = Document::default();
         let mut spans = 0;
@@ -33,7 +38,7 @@ impl Mapping {
             mapper.map(&mut document, &[], &[])?;
             spans += document.spans().len();
         }
-        let mapped = count / start.elapsed().as_secs_f64();
+        let mapped = count / (cpu_seconds() - start);
 
         let mut names = Vec::new();
         vocabulary.for_each_concept(|concept| {
@@ -43,9 +48,9 @@ impl Mapping {
         })?;
         let scanner = AhoCorasick::builder().match_kind(MatchKind::LeftmostLongest).build(&names)?;
         let texts = texts.to_lowercase();
-        let start = ThreadTime::now();
+        let start = cpu_seconds();
         let matches: usize = texts.lines().map(|text| scanner.find_iter(text).count()).sum();
-        let scanned = count / start.elapsed().as_secs_f64();
+        let scanned = count / (cpu_seconds() - start);
 
         let figures = serde_json::json!({
             "mapper": mapped.round(), "spans": spans, "aho_corasick": scanned.round(), "matches": matches,

@@ -187,12 +187,14 @@ fn random_text_gives_the_matches_of_a_plain_search() {
 
 #[test]
 fn any_text_and_mentions_give_spans_within_their_sentences() {
-    let pieces = [
-        "a", "US", "é", "β", "'s", " (", ")", " ", ". ", "-", "cold", "\n", "中", "\u{301}", "%", "İ", "ACS",
-        "²",
-    ];
-    let (mut random, mut mapper) = (fastrand::Rng::with_seed(5), Mapper::new(Some(&VOCABULARY)));
-    for _ in 0..20_000 {
+    let pieces: Vec<_> =
+        "a|US|é|β|'s| (|)| |. |-|cold|\n|中|\u{301}|%|İ|ACS|²|(|[|]|, |: |+|(-)-|\u{AD}|ß|A|\
+                          II|CS|TGF|beta|2|.|or |sodium|heart|—|\"|\u{2212}|="
+            .split('|')
+            .collect();
+    let mut random = fastrand::Rng::with_seed(5);
+    let mut mapper = Mapper::new(Some(&VOCABULARY));
+    for _ in 0..100_000 {
         let text: String = (0..random.usize(..16)).map(|_| pieces[random.usize(..pieces.len())]).collect();
         let places = (0..random.usize(..5))
             .filter_map(|_| byte_positions(&text)(random.usize(..12)..random.usize(..12)));

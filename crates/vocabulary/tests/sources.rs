@@ -329,3 +329,21 @@ fn a_fault_is_named_with_its_place() {
         assert!(error.contains(message), "{error}");
     }
 }
+
+#[test]
+fn a_mangled_source_compiles_or_is_refused_by_name() {
+    let mut random = fastrand::Rng::with_seed(6);
+    for _ in 0..300 {
+        let source = random.choice([GENE_INFO, HGNC, DESCRIPTORS, SUPPLEMENT, DISEASES]).unwrap();
+        let mut characters: Vec<_> = source.chars().collect();
+        for _ in 0..random.usize(1..6) {
+            let start = random.usize(..characters.len());
+            let end = characters.len().min(start + random.usize(..8));
+            characters
+                .splice(start..end, random.choice("\t\n\"\\:|<>&[{!βİ\u{AD}".chars().collect::<Vec<_>>()));
+        }
+        if let Err(error) = compile_with(&[&String::from_iter(characters), PHENOTYPES], &Filters::default()) {
+            assert!(error.to_string().contains("source0"), "{error}");
+        }
+    }
+}

@@ -157,7 +157,8 @@ impl<'a> Search<'a, '_> {
         let starts_well =
             !first.is_function_word || first.is_short_form || is_prefix || cost == 0 && long.len() > 2;
         // "(S)-ketamine" starts in a bracket, and "(group 1) and controls" leaves one.
-        let is_in_one_clause = || long.unmatched_brackets()[0] == 0 || long.gap_before(1).ends_with('-');
+        let is_in_one_clause =
+            || long.unmatched_brackets()[0] == 0 || long.len() > 1 && long.gap_before(1).ends_with('-');
         (starts_well && self.is_longer(long) && is_in_one_clause()).then_some(cost)
     }
 

@@ -49,6 +49,9 @@ const SALTS: [&str; 7] =
 /// The variants of a name in its natural order.
 pub(super) fn of(name: &str) -> Vec<String> {
     let mut variants = Vec::new();
+    if let Some(("non" | "Non", rest)) = name.split_once('-') {
+        variants.push(format!("non{}", rest.to_lowercase()));
+    }
     let Some((start, head)) = name.rsplit_once(' ') else {
         variants.extend(adjective(name));
         return variants;
@@ -76,9 +79,6 @@ pub(super) fn of(name: &str) -> Vec<String> {
             .collect();
         variants.push(format!("{other} {rest}"));
         variants.extend(with_other_heads);
-    }
-    if let Some(("non" | "Non", rest)) = name.split_once('-') {
-        variants.push(format!("non{}", rest.to_lowercase()));
     }
     variants
 }
