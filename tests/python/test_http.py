@@ -3,6 +3,7 @@
 import hashlib
 import json
 import re
+import socket
 import sys
 import threading
 import time
@@ -144,6 +145,26 @@ def test_sixty_four_clients_get_a_new_version_without_an_error(sensemill, model,
         finally:
             swapped.set()
         assert {(health["version"], health["method"]) for health in asking} == {(2, "types")}
+
+
+def test_clients_that_do_not_read_hold_up_no_other_and_long_answers_keep_their_order(sensemill, model):
+    def record(times):
+        return json.dumps({"text": "Purulent discharge drained. " * times}).encode()
+
+    flags = ["--http", "--model", model, *VOCABULARY, "--method", "types", "--threads", 2]
+    with serving(sensemill.path, *flags) as (port, _):
+        idle = [HttpClient(port).connection for _ in range(4)]
+        for connection in idle:
+            connection.request("POST", "/v1/disambiguate?all&explain&show_features", record(100) * 80)
+            connection.sock.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 4096)
+        sizes = [1, 9000, 2, 9000, 9000, 3]
+        client = HttpClient(port)
+        client.connection.timeout = 20
+        answers = client.answers(b"".join(map(record, sizes)), "explain")
+        expected = [
+            (str(number), 28 * at + 9) for number, times in enumerate(sizes, 1) for at in range(times)
+        ]
+        assert [(answer["document"], answer["start"]) for answer in answers] == expected
 
 
 def test_a_vocabulary_that_the_store_carries_reads_text(sensemill, model, tmp_path):

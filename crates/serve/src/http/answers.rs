@@ -10,68 +10,19 @@ use std::task::{Context, Poll, ready};
 use http_body_util::BodyExt;
 use hyper::body::{Bytes, Frame};
 use sensemill_annotations::Joiner;
-use sensemill_core::{Document, Error, Result};
-use sensemill_disambiguate::{Session, SessionPool};
-use tokio::sync::OwnedSemaphorePermit;
-use tokio::sync::mpsc::{self, Receiver, Sender};
+use sensemill_core::{Error, Result};
 
-use super::query::Query;
+use super::piece::{BLOCK_BYTES, Blocks, Job};
 use super::records::Record;
 use super::refusal::{Body, whole};
-use crate::service::Service;
 
 /// A worker takes about this much of a request at a time, so that a batch uses every core and holds up no other.
 const PIECE_BYTES: usize = 32 << 10;
-/// Most pieces give one block, and their worker never waits for the client.
-const BLOCK_BYTES: usize = 512 << 10;
-
-/// What every piece of a request is answered with.
-pub(super) struct Job {
-    pub(super) service: Arc<Service>,
-    pub(super) pool: Arc<SessionPool>,
-    pub(super) query: Query,
-    /// A large request holds this for as long as its records live.
-    pub(super) _turn: Option<OwnedSemaphorePermit>,
-}
-
-struct Block {
-    bytes: Vec<u8>,
-    ends_piece: bool,
-}
-
-impl Job {
-    fn answer(
-        &self,
-        records: &[Record],
-        session: &mut Session<'_>,
-        blocks: &Sender<Result<Block>>,
-    ) -> Result<()> {
-        let send = |bytes, ends_piece| {
-            blocks.blocking_send(Ok(Block { bytes, ends_piece })).map_err(|_| Error::Interrupted)
-        };
-        session.ask(self.query.asking);
-        let mut document = Document::default();
-        let mut bytes = Vec::new();
-        for record in records {
-            document.clear();
-            record.fill(&mut document);
-            session.map(&mut document, record.mentions.as_deref())?;
-            let mut writer = self.query.format.start(&document, &mut bytes).map_err(Error::refused)?;
-            session.for_each_answer(&document, |answer| {
-                writer.push(&answer, &mut bytes).map_err(Error::refused)?;
-                if bytes.len() > BLOCK_BYTES { send(std::mem::take(&mut bytes), false) } else { Ok(()) }
-            })?;
-            writer.finish(&mut bytes).map_err(Error::refused)?;
-        }
-        send(bytes, true)
-    }
-}
 
 pub(super) struct Answers {
     job: Arc<Job>,
     waiting: Peekable<std::vec::IntoIter<Record>>,
-    /// Workers take pieces in the order of their arrival, so the first is never stuck behind the others.
-    running: VecDeque<Receiver<Result<Block>>>,
+    running: VecDeque<Blocks>,
     /// Gone once the last bytes have been given.
     joiner: Option<Joiner>,
     /// What was gathered before the response began.
@@ -109,17 +60,8 @@ impl Answers {
             bytes += record.bytes;
             records.push(record);
         }
-        let (blocks, receiver) = mpsc::channel(1);
-        self.running.push_back(receiver);
-        let job = self.job.clone();
-        tokio::task::spawn_blocking(move || {
-            if let Err(error) =
-                job.service.work(&job.pool, bytes, |session| job.answer(&records, session, &blocks))
-            {
-                // Nobody listens if the client has gone.
-                let _ = blocks.blocking_send(Err(error));
-            }
-        });
+        let blocks = self.job.clone().start(records, self.running.is_empty());
+        self.running.push_back(blocks);
     }
 
     fn poll_block(&mut self, context: &mut Context<'_>) -> Poll<Option<Result<Bytes>>> {
@@ -132,8 +74,10 @@ impl Answers {
         let lost = || Error::damaged("the response".as_ref(), "it met a fault in sensemill");
         let block = ready!(first.poll_recv(context)).ok_or_else(lost)??;
         let bytes = Bytes::from(joiner.next(&block.bytes).into_owned());
-        if block.ends_piece {
-            self.running.pop_front();
+        match block.unanswered {
+            Some(records) if records.is_empty() => _ = self.running.pop_front(),
+            Some(records) => *first = self.job.clone().start(records, true),
+            None => {}
         }
         Poll::Ready(Some(Ok(bytes)))
     }

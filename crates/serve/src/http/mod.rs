@@ -3,6 +3,7 @@
 //! One thread serves every connection, and hands the answering to the workers.
 
 mod answers;
+mod piece;
 mod query;
 mod records;
 mod refusal;

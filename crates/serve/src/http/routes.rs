@@ -11,7 +11,8 @@ use hyper::{Method, Request, StatusCode};
 use serde_json::json;
 use tokio::sync::Semaphore;
 
-use super::answers::{Answers, Job};
+use super::answers::Answers;
+use super::piece::Job;
 use super::query::Query;
 use super::records;
 use super::refusal::{Refusal, Response, json_response, response, whole};
