@@ -1,62 +1,41 @@
 //! The `blend` method, which weighs everything that is known about a span's candidates.
 //!
-//! `train` adds its section to a model, [`Blend`] opens that section, and each thread's [`Scorer`] gives a
-//! span's candidates their log-odds. [`Signal`] lists the evidence and its weights.
+//! [`train`] learns profiles from a corpus, fits the weights to pseudo-labels and learns from indexing, and
+//! [`adapt`] learns from labels. [`Blend`] opens what they added to a model, and each thread's [`Scorer`] gives
+//! the probability of each candidate and of "none of these".
+//!
+//! | Module | Job |
+//! |---|---|
+//! | `profile` | What is stored of words, topics, concepts and terms |
+//! | `evidence` | From a mention to its `signal`s |
+//! | `formula`, `weights` | From signals to probabilities |
+//! | `pseudo`, `fit`, `logit` | Pseudo-labelled cases, and the weights that suit them |
+//! | `lessons` | What indexing and labels add |
+//! | `train` | The passes over the corpus |
+//! | `explain`, `show` | Reasons and reports |
 
-mod description;
+mod blend;
+mod caps;
+mod evidence;
 mod explain;
-mod mentions;
-mod names;
+mod fit;
+mod formula;
+mod knowledge;
+mod lessons;
+mod logit;
 mod profile;
+mod pseudo;
 mod scorer;
+mod shares;
+mod show;
 mod signal;
-mod surroundings;
 mod train;
+mod weights;
 
-use crate::profile::{ProfileIndex, Profiles};
-use sensemill_core::{Error, Normaliser, Result, TypeCodes};
-use sensemill_model::Model;
-
+pub use blend::Blend;
+pub use caps::Caps;
 pub use explain::Reason;
-pub use scorer::Scorer;
-pub use signal::{Evidence, Signal, Weights};
-pub use train::train;
-
-/// The name of the model's section. Another layout, or another list of signals, needs another name.
-const SECTION: &str = "blend-1";
-
-/// A model holds its own weights, so that a later release gives the same answers with it.
-#[derive(Clone, rkyv::Archive, rkyv::Serialize, rkyv::Deserialize)]
-struct Section {
-    profiles: ProfileIndex,
-    word_weights: Weights,
-    short_form_weights: Weights,
-}
-
-/// The method's part of an open model, for any number of threads to share.
-#[derive(Debug)]
-pub struct Blend {
-    profiles: Profiles,
-    word_weights: Weights,
-    short_form_weights: Weights,
-    normaliser: Normaliser,
-    type_codes: TypeCodes,
-}
-
-impl Blend {
-    /// Opens what `train` added to a model.
-    pub fn open(model: &Model) -> Result<Self> {
-        let lack = "it holds no concept profiles: use --method types, or build it again with --method blend";
-        Self::new(model, model.section(SECTION)?.ok_or_else(|| Error::input(model.file().path(), lack))?)
-    }
-
-    fn new(model: &Model, section: Section) -> Result<Self> {
-        Ok(Self {
-            profiles: Profiles::open(model.file(), section.profiles)?,
-            word_weights: section.word_weights,
-            short_form_weights: section.short_form_weights,
-            normaliser: model.normaliser().clone(),
-            type_codes: model.type_codes().clone(),
-        })
-    }
-}
+pub use lessons::labels::{Adapted, Label, adapt};
+pub use scorer::{Reading, Scorer};
+pub use show::{ConceptReport, SenseReport, TermReport};
+pub use train::{Trained, fit_defaults, train};

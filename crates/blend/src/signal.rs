@@ -1,117 +1,187 @@
-//! The signals, and how much each weighs.
+//! The signals: every kind of evidence for a candidate.
 
 use std::ops::{Index, IndexMut};
 
+/// Which way a signal may count. A weight of the other sign could only fit an accident of the examples.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Direction {
+    For,
+    Against,
+    Either,
+}
+
+/// Whether a signal has one weight, or one for each [`Regime`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Sharing {
+    Always,
+    ByRegime,
+}
+
 macro_rules! signals {
-    ($($(#[$doc:meta])* $name:ident = $words:tt $short_forms:tt,)*) => {
+    ($($(#[$doc:meta])* $signal:ident = $name:literal, $direction:ident, $sharing:ident;)*) => {
         /// One kind of evidence for a candidate.
         #[derive(Clone, Copy, Debug, PartialEq, Eq)]
         pub enum Signal {
-            $($(#[$doc])* $name,)*
+            $($(#[$doc])* $signal,)*
         }
-
-        const COUNT: usize = [$(Signal::$name),*].len();
 
         impl Signal {
-            /// Every signal.
-            pub const ALL: [Self; COUNT] = [$(Self::$name),*];
-        }
+            pub const COUNT: usize = [$($name),*].len();
 
-        /// `scripts/blend/weights.py` fits these on practice cases.
-        impl Weights {
-            pub(crate) const FOR_WORDS: Self = Self([$($words),*]);
-            /// What a build starts from, to fit its own corpus.
-            pub(crate) const FOR_SHORT_FORMS: Self = Self([$($short_forms),*]);
+            /// What models and the docs call it.
+            pub fn name(self) -> &'static str {
+                [$($name),*][self as usize]
+            }
+
+            /// Identifies it in stored lessons.
+            pub fn key(self) -> u64 {
+                sensemill_core::stable_hash(self.name().as_bytes())
+            }
+
+            pub fn direction(self) -> Direction {
+                [$(Direction::$direction),*][self as usize]
+            }
+
+            pub fn sharing(self) -> Sharing {
+                [$(Sharing::$sharing),*][self as usize]
+            }
         }
     };
 }
 
-// Each has the weights for a word, and those for a short form.
 signals! {
-    /// How well a name spells the long form that the document gives for the term.
-    LongForm = [1000, 1000] [1000, 1000],
-    /// Whether the term is a name of the concept only in other capitals, as "fish" is of "FISH".
-    WrongCase = [-200, -100] [-200, -100],
-    /// How often the document calls the concept by another of its names.
-    Named = [130, 50] [250, 150],
-    /// Whether the term is none of its names, and the document lacks the words that set those names apart:
-    /// "malaria" hardly means Malaria Vaccines in a text with no "vaccine".
-    Unqualified = [-70, 0] [-70, 0],
-    /// The document's words against those of the concept's citations.
-    ProfileWords = [1152, 220] [741, 1110],
-    /// The document's topics against those of the concept's citations.
-    ProfileTopics = [438, 153] [545, 358],
-    /// The term's neighbours against the concept's neighbours.
-    Neighbours = [600, 120] [1395, 572],
-    /// The document's words against the concept's names, definitions and relatives.
-    DefinitionWords = [600, 240] [600, 600],
-    /// The document's topics against the topics of that description.
-    WholeTopics = [0, 167] [108, 465],
-    /// The same, with the term taken out of the description.
-    DefinitionTopics = [250, 20] [0, 0],
-    /// The same again, as far as the concept lacks a profile.
-    UnseenTopics = [830, 7] [1003, 74],
-    /// The term's neighbours against that description.
-    DefinitionNearby = [200, 80] [200, 200],
-    /// How far the concept lacks a profile, which makes up for the profile's signals.
-    Unseen = [60, 74] [0, 175],
-    /// The concept's types against the windows of all the term's mentions in the document.
-    Windows = [16, 14] [14, 23],
-    /// Its types against all the document's words.
-    DocumentTypes = [0, 58] [0, 55],
-    /// Its types against the words just before and after this mention.
-    Adjacent = [60, 34] [57, 54],
-    /// Its types against those of other terms that end in a word of the same stem.
-    Stem = [1, 20] [0, 20],
+    /// The term is a name of the concept only in other capitals, as "fish" is of "FISH".
+    WrongCase = "wrong-case", Against, Always;
+    /// The term is one of its symbols in other capitals, as "Il6" is of "IL6".
+    SymbolCase = "symbol-case", Against, Always;
+    /// The term is its official symbol.
+    Official = "official-symbol", For, Always;
+    /// The term is only a loose synonym.
+    Loose = "loose-synonym", Against, Always;
+    /// The probability that the term seldom means it.
+    Doubt = "doubt", Against, Always;
+    /// The log of how often the corpus bears it out as the term's sense, against the average candidate.
+    Share = "share", For, ByRegime;
+    /// Its types against those of the terms that end in a word of the same stem.
+    Stem = "stem", For, ByRegime;
     /// How often concepts of its types are mentioned.
-    Familiarity = [0, 25] [0, 20],
-    /// The topics in which the corpus has the term, against the description's.
-    UsualTopics = [74, 176] [0, 171],
-    /// How often the term meant this concept in citations that settle it.
-    Uses = [10, 10] [10, 10],
-    /// Whether the vocabulary knows neither the concept nor any sense of the term that has its type.
-    Unlisted = [0, -60] [0, -60],
+    Familiarity = "familiarity", For, ByRegime;
+    /// How far it lacks a profile, which makes up for the profile's signals.
+    Unseen = "unseen", Either, ByRegime;
+    /// It has no definition. In some vocabularies that marks a rare concept, and in others an everyday one.
+    Undefined = "undefined", Either, ByRegime;
+
+    /// How well one of its names spells the long form that the document gives for the term.
+    LongForm = "long-form", For, Always;
+    /// How many of the document's other terms can mean it.
+    Named = "named", For, ByRegime;
+    /// How many mean a parent, a sibling or a child of it.
+    Kin = "kin", For, Always;
+    /// The term is none of its names, and the document lacks the words that set those names apart: "malaria"
+    /// hardly means Malaria Vaccines in a text with no "vaccine".
+    Unqualified = "unqualified", Against, Always;
+    /// The log of how often the document names its species, plus the share of the corpus that does.
+    Species = "species", For, Always;
+    /// How far the document's other genes are of its species.
+    SpeciesAgreed = "species-agreed", For, Always;
+
+    /// The context's words against those of its citations.
+    Words = "words", For, ByRegime;
+    /// The context's topics against those of its citations.
+    Topics = "topics", For, ByRegime;
+    /// The context's words against its names, definitions and relatives.
+    GlossWords = "gloss-words", For, ByRegime;
+    /// The context's topics against the topics of those.
+    GlossTopics = "gloss-topics", For, ByRegime;
+    /// The same again, as far as it lacks a profile.
+    UnseenTopics = "unseen-topics", For, ByRegime;
+    /// Its types against the context's words.
+    Types = "types", For, ByRegime;
+    /// The term's neighbours in the context against its own.
+    Neighbours = "neighbours", For, ByRegime;
+    /// Its types against the words just before and after the term.
+    Adjacent = "adjacent", For, ByRegime;
+
+    /// Always 1.
+    Bias = "bias", Either, ByRegime;
+    /// How far the mention's sentence is of a piece with the rest of the document.
+    Cohesion = "cohesion", Either, ByRegime;
+    /// The document defines the term.
+    Defined = "defined", Against, Always;
+    /// The log-odds that the corpus defines the short form as none of the candidates.
+    DefinedOtherwise = "defined-otherwise", Against, Always;
 }
 
 impl Signal {
-    /// Whether a build fits its weight. Practice cases hide the concept's name, and follow the corpus's
-    /// own frequencies, so they say nothing fair about the others.
-    pub(crate) fn is_fitted(self) -> bool {
+    /// Those that choose among candidates.
+    pub const OF_CHOICE: &[Self] = {
         use Signal::*;
-        !matches!(
-            self,
-            LongForm | WrongCase | Named | Unqualified | DefinitionWords | DefinitionNearby | Uses | Unlisted
-        )
-    }
-}
+        &[
+            WrongCase,
+            SymbolCase,
+            Official,
+            Loose,
+            Doubt,
+            Share,
+            Stem,
+            Familiarity,
+            Unseen,
+            Undefined,
+            LongForm,
+            Named,
+            Kin,
+            Unqualified,
+            Species,
+            SpeciesAgreed,
+            Words,
+            Topics,
+            GlossWords,
+            GlossTopics,
+            UnseenTopics,
+            Types,
+            Neighbours,
+            Adjacent,
+        ]
+    };
 
-/// For each signal, in hundredths, its weight when every candidate is well described, and its weight when
-/// one is not described at all.
-#[derive(Clone, Copy, Debug, PartialEq, rkyv::Archive, rkyv::Serialize, rkyv::Deserialize)]
-pub struct Weights(pub(crate) [[i16; 2]; COUNT]);
+    /// Those that say whether any candidate is right. The others only compare one with another.
+    pub const OF_FIT: &[Self] = {
+        use Signal::*;
+        &[
+            WrongCase,
+            SymbolCase,
+            Official,
+            Doubt,
+            Unseen,
+            LongForm,
+            Named,
+            Species,
+            Words,
+            Topics,
+            GlossTopics,
+            UnseenTopics,
+            Neighbours,
+            Bias,
+            Cohesion,
+            Defined,
+            DefinedOtherwise,
+        ]
+    };
+}
 
 /// Every signal's value for one candidate.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Evidence {
-    values: [f32; COUNT],
-    /// From 0 to 1, how well the least known of the span's candidates is described by a profile or a
-    /// definition. Topics can only be compared between senses that have them; for the others, what the term
-    /// usually means counts for more.
-    pub described: f32,
-}
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Evidence([f32; Signal::COUNT]);
 
 impl Evidence {
-    /// A signal's value times its weight.
     #[inline]
-    pub fn part(&self, signal: Signal, weights: &Weights) -> f32 {
-        let [described, bare] = weights.0[signal as usize].map(f32::from);
-        self[signal] * (bare + (described - bare) * self.described) * 0.01
+    pub fn dot(&self, weights: &Self) -> f32 {
+        self.0.iter().zip(&weights.0).map(|(value, weight)| value * weight).sum()
     }
 
-    /// The sum of the parts: the candidate's log-odds.
     #[inline]
-    pub fn score(&self, weights: &Weights) -> f32 {
-        Signal::ALL.map(|signal| self.part(signal, weights)).iter().sum()
+    pub fn add(&mut self, other: &Self, times: f32) {
+        self.0.iter_mut().zip(&other.0).for_each(|(sum, value)| *sum += times * value);
     }
 }
 
@@ -120,13 +190,54 @@ impl Index<Signal> for Evidence {
 
     #[inline]
     fn index(&self, signal: Signal) -> &f32 {
-        &self.values[signal as usize]
+        &self.0[signal as usize]
     }
 }
 
 impl IndexMut<Signal> for Evidence {
     #[inline]
     fn index_mut(&mut self, signal: Signal) -> &mut f32 {
-        &mut self.values[signal as usize]
+        &mut self.0[signal as usize]
     }
+}
+
+/// What kind of question a mention poses, which decides how much each signal weighs.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Regime {
+    /// Whether the term is a short form.
+    pub is_short: bool,
+    /// From 0 to 1, how far the least known candidate lacks a profile and a definition. Subjects can only be
+    /// compared between senses that have them; for the others, what the term usually means counts for more.
+    pub bareness: f32,
+}
+
+impl Regime {
+    /// The pure regimes, which have weights of their own.
+    pub const NAMES: [&str; 4] = ["word", "bare-word", "short-form", "bare-short-form"];
+
+    /// From 0 to 1, how far one candidate lacks both a profile and a definition.
+    #[inline]
+    pub fn bareness_of(evidence: &Evidence) -> f32 {
+        /// How far a definition makes up for a missing profile.
+        const DEFINITION_WORTH: f32 = 0.8;
+        evidence[Signal::Unseen] * (1.0 - DEFINITION_WORTH * (1.0 - evidence[Signal::Undefined]))
+    }
+
+    /// The two pure regimes that this one is a mixture of, each with its share.
+    #[inline]
+    pub fn mixture(self) -> [(usize, f32); 2] {
+        let described = 2 * usize::from(self.is_short);
+        [(described, 1.0 - self.bareness), (described + 1, self.bareness)]
+    }
+}
+
+/// All that is observed of one mention.
+#[derive(Clone, Debug, Default)]
+pub struct Observation {
+    pub regime: Regime,
+    /// From 0 to 1, how far its sentence is of a piece with the rest of the document.
+    pub cohesion: f32,
+    /// For each candidate, the signals with the document as their context, and with the mention's sentence.
+    pub document: Vec<Evidence>,
+    pub sentence: Vec<Evidence>,
 }

@@ -131,7 +131,7 @@ impl Session<'_> {
                 merged.corpus.join_indexing(&sources, space)?;
             }
             let vocabulary = build.read_options.vocabulary();
-            sensemill_blend::train(&merged.corpus, vocabulary, space, &mut writer)?;
+            sensemill_blend::train(&merged.corpus, vocabulary, Default::default(), true, space, &mut writer)?;
             self.meters.enter(Stage::Write);
         }
         Ok((writer, merged.losses))

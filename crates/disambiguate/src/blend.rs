@@ -19,12 +19,14 @@ impl Classifier for BlendClassifier {
 
 impl Scorer for sensemill_blend::Scorer<'_> {
     fn decide(&mut self, document: &Document, spans: &[usize], explain: bool, each: Sink<'_>) -> Result<()> {
-        self.read(document);
+        let mut reading = self.read(document)?;
         for &span in spans {
             let span = &document.spans()[span];
-            let mut decision = Decision::from_log_scores(self.scores(document, span)?);
+            let mut scores: Vec<f64> = reading.score(span)?.iter().map(|&score| score.into()).collect();
+            let none = scores.pop().unwrap_or_default();
+            let mut decision = Decision::with_none(scores, none);
             if explain {
-                let reasons = self.explain(document, span)?.into_iter();
+                let reasons = reading.explain(span)?.into_iter();
                 decision.evidence.extend(reasons.map(|reason| Evidence {
                     feature: reason.words,
                     favours: reason.favours,

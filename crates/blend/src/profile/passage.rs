@@ -3,50 +3,89 @@
 use std::ops::Range;
 
 use hashbrown::HashMap;
-use sensemill_core::{Document, Normaliser, WordKind, stable_hash};
+use sensemill_core::{Normaliser, WordKind, stable_hash};
+use sensemill_vocabulary::spelling::is_short_form;
 
-use crate::profile::{Lexicon, WordId};
+use super::lexicon::{Lexicon, WordId};
+use super::sparse::Sums;
 
-/// Whether a word is written like an abbreviation: short, and with at least two capitals.
-pub fn is_short_form(spelling: &str) -> bool {
-    spelling.len() <= 10 && spelling.bytes().filter(u8::is_ascii_uppercase).count() >= 2
-}
+/// The lemma that stands for every number in the lexicon.
+pub const NUMBER: &str = "0";
 
 /// One word of a text.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub struct Token {
     /// The hash of its lemma, which tells apart even words that the lexicon lacks.
     pub key: u64,
     /// Its number in the lexicon.
     pub id: WordId,
+    /// The number of its sentence, once it is in a [`Passage`].
+    pub sentence: u32,
     /// False for stop words, numbers and single letters.
     pub is_content: bool,
-    /// Whether it is [written like an abbreviation](is_short_form).
+    /// Whether it is written like a short form.
     pub is_short: bool,
-    sentence: u32,
+    /// Whether it has a digit.
+    pub has_digit: bool,
+    /// Whether it has nothing else.
+    pub is_number: bool,
 }
 
 impl Token {
     /// Reads a word, and leaves its lemma in `lemma`.
-    pub(crate) fn new(
-        spelling: &str,
-        lexicon: &Lexicon,
-        normaliser: &Normaliser,
-        lemma: &mut String,
-    ) -> Self {
+    pub fn new(spelling: &str, lexicon: &Lexicon, normaliser: &Normaliser, lemma: &mut String) -> Self {
         lemma.clear();
-        let is_content = if spelling.bytes().all(|byte| byte.is_ascii_digit()) {
-            lemma.push('0');
-            false
-        } else {
-            normaliser.push_lemma(spelling, lemma) == WordKind::Content && spelling.len() > 1
-        };
+        let digits = spelling.bytes().filter(u8::is_ascii_digit).count();
+        let is_number = digits == spelling.len();
+        let is_content = normaliser.push_lemma(spelling, lemma) == WordKind::Content;
         let key = stable_hash(lemma.as_bytes());
-        Self { key, id: lexicon.id(key), is_content, is_short: is_short_form(spelling), sentence: 0 }
+        // All numbers are one word of the lexicon, and still tell "type 1" from "type 2".
+        let id = if is_number {
+            lexicon.id(NUMBER, stable_hash(NUMBER.as_bytes()))
+        } else {
+            lexicon.id(lemma, key)
+        };
+        Self {
+            key,
+            id,
+            sentence: 0,
+            is_content: is_content && !is_number && spelling.len() > 1,
+            is_short: is_short_form(spelling),
+            has_digit: digits > 0,
+            is_number,
+        }
     }
 }
 
-/// Turns text into tokens, and remembers the spellings that it met.
+/// Identifies a term: the same for any inflection of its words, but "AS" is not "as".
+#[inline]
+pub fn term_key(tokens: &[Token]) -> u64 {
+    let mix =
+        |key: u64, token: &Token| key.rotate_left(23).wrapping_mul(3) ^ token.key ^ u64::from(token.is_short);
+    tokens.iter().fold(0, mix)
+}
+
+/// The same for any inflection or order of these words, so "Milk, Human" has the key of "human milk".
+#[inline]
+pub fn name_key(tokens: &[Token]) -> u64 {
+    tokens.iter().fold(0, |sum, token| sum.wrapping_add(token.key))
+}
+
+/// Whether a term is a short form, such as "RA" or "IL-6".
+#[inline]
+pub fn is_short_term(tokens: &[Token]) -> bool {
+    tokens.len() <= 2
+        && tokens.first().is_some_and(|first| first.is_short)
+        && tokens[1..].iter().all(|next| !next.is_content)
+}
+
+/// Counts the content words among these tokens.
+#[inline]
+pub fn count_content(tokens: &[Token], counts: &mut Sums) {
+    counts.add_all(tokens.iter().map(|token| (token.id, token.is_content.into())));
+}
+
+/// Turns words into tokens, and remembers the spellings that it met.
 #[derive(Debug)]
 pub struct WordReader<'a> {
     lexicon: &'a Lexicon,
@@ -64,23 +103,14 @@ impl<'a> WordReader<'a> {
         Self { lexicon, normaliser, known: HashMap::new(), lemma: String::new() }
     }
 
-    /// Gives the passage one token for each of the document's words.
-    pub fn read(&mut self, document: &Document, passage: &mut Passage) {
-        passage.clear();
-        for (sentence, number) in document.sentences().iter().zip(0..) {
-            for word in &document.words()[sentence.words.clone()] {
-                passage.push(self.token(document.spelling(word)), number);
-            }
-        }
-    }
-
     /// The words of a name or a definition.
     pub fn tokens(&mut self, text: &str) -> impl Iterator<Item = Token> {
         sensemill_core::words(text).map(|word| self.token(&text[word]))
     }
 
+    /// One word.
     #[inline]
-    fn token(&mut self, spelling: &str) -> Token {
+    pub fn token(&mut self, spelling: &str) -> Token {
         let key = stable_hash(spelling.as_bytes());
         self.known.get(&key).copied().unwrap_or_else(|| self.learn(key, spelling))
     }
@@ -106,77 +136,13 @@ pub struct Context {
 }
 
 impl Context {
+    /// A table of numbers has no content words, and must not be searched to its end for every span.
+    const REACH: usize = 24;
+
     /// The two nearest content words on each side.
     pub fn neighbours(&self) -> &[WordId] {
         &self.window[..4]
     }
-}
-
-/// The tokens of a text. It can be filled again without allocating.
-#[derive(Debug, Default)]
-pub struct Passage {
-    tokens: Vec<Token>,
-}
-
-impl Passage {
-    /// The key of words that are [hidden](Self::hide).
-    pub const HIDDEN: u64 = 0;
-
-    pub(crate) fn clear(&mut self) {
-        self.tokens.clear();
-    }
-
-    #[inline]
-    pub(crate) fn push(&mut self, token: Token, sentence: u32) {
-        self.tokens.push(Token { sentence, ..token });
-    }
-
-    /// Every token, in order.
-    pub fn tokens(&self) -> &[Token] {
-        &self.tokens
-    }
-
-    /// Makes these words count for nothing, as if the text had never held them.
-    pub fn hide(&mut self, words: &[u32]) {
-        for &word in words {
-            let token = &mut self.tokens[word as usize];
-            (token.key, token.id, token.is_content) = (Self::HIDDEN, Lexicon::UNKNOWN, false);
-        }
-    }
-
-    /// Whether these words are all in one sentence.
-    pub fn is_one_sentence(&self, words: Range<usize>) -> bool {
-        self.tokens[words.start].sentence == self.tokens[words.end - 1].sentence
-    }
-
-    /// The same for any spelling, inflection or order of these words.
-    pub fn key_of(&self, words: &[u32]) -> u64 {
-        words.iter().fold(0, |sum, &word| sum.wrapping_add(self.tokens[word as usize].key))
-    }
-
-    /// [`Context::adjacent`] alone.
-    #[inline]
-    pub fn adjacent(&self, first: usize, last: usize) -> [WordId; 2] {
-        [first.wrapping_sub(1), last + 1].map(|at| {
-            let token = self.tokens.get(at).filter(|token| token.sentence == self.tokens[first].sentence);
-            token.map_or(Lexicon::EDGE, |token| token.id)
-        })
-    }
-
-    /// The context of the words from `first` to `last`.
-    #[inline]
-    pub fn context(&self, first: usize, last: usize) -> Context {
-        let mut context = Context { adjacent: self.adjacent(first, last), window: [Lexicon::UNKNOWN; 6] };
-        let sentence = self.tokens[first].sentence;
-        context.fill(0, sentence, self.tokens[..first].iter().rev());
-        context.fill(1, sentence, self.tokens[last + 1..].iter());
-        context
-    }
-}
-
-impl Context {
-    /// A table of numbers has no content words, and must not be searched to its end for every span.
-    const REACH: usize = 24;
 
     #[inline]
     fn fill<'a>(&mut self, side: usize, sentence: u32, outwards: impl Iterator<Item = &'a Token>) {
@@ -184,4 +150,56 @@ impl Context {
         let slots = self.window[side..].iter_mut().step_by(2);
         slots.zip(outwards.filter(|token| token.is_content)).for_each(|(slot, token)| *slot = token.id);
     }
+}
+
+/// The tokens of a text. It can be filled again without allocating.
+#[derive(Clone, Debug, Default)]
+pub struct Passage {
+    tokens: Vec<Token>,
+}
+
+impl Passage {
+    pub fn clear(&mut self) {
+        self.tokens.clear();
+    }
+
+    /// Adds a token. The numbers of sentences must ascend.
+    #[inline]
+    pub fn push(&mut self, token: Token, sentence: u32) {
+        self.tokens.push(Token { sentence, ..token });
+    }
+
+    /// Every token, in order.
+    #[inline]
+    pub fn tokens(&self) -> &[Token] {
+        &self.tokens
+    }
+
+    /// The words of the sentence that holds this one.
+    pub fn sentence_of(&self, word: usize) -> Range<usize> {
+        let sentence = self.tokens[word].sentence;
+        let start = self.tokens.partition_point(|token| token.sentence < sentence);
+        start..self.tokens.partition_point(|token| token.sentence <= sentence)
+    }
+
+    /// The context of these words.
+    #[inline]
+    pub fn context(&self, words: Range<usize>) -> Context {
+        let sentence = self.tokens[words.start].sentence;
+        let adjacent = [words.start.wrapping_sub(1), words.end].map(|at| {
+            let token = self.tokens.get(at).filter(|token| token.sentence == sentence);
+            token.map_or(Lexicon::EDGE, |token| token.id)
+        });
+        let mut context = Context { adjacent, window: [Lexicon::UNKNOWN; 6] };
+        context.fill(0, sentence, self.tokens[..words.start].iter().rev());
+        context.fill(1, sentence, self.tokens[words.end..].iter());
+        context
+    }
+}
+
+/// The words that make the term of a span from word `first` to word `last`. No name is longer.
+#[inline]
+pub fn term_words(first: usize, last: usize) -> Range<usize> {
+    const LONGEST: usize = 32;
+    first.max((last + 1).saturating_sub(LONGEST))..last + 1
 }

@@ -1,20 +1,19 @@
 //! Each word's topics, and their sums over a text.
 
-use crate::profile::sparse::{keep_best, parts};
-use crate::profile::{Entry, UNIT};
+use super::sparse::{Entry, UNIT, keep_best, parts};
 
 /// There are at most two to this power topics.
-pub(crate) const TOPIC_BITS: u32 = 10;
-const TOPICS: usize = 1 << TOPIC_BITS;
+pub const TOPIC_BITS: u32 = 10;
+pub const TOPICS: usize = 1 << TOPIC_BITS;
 
 /// For each word, the clusters of citations that use it more than others do.
 #[derive(Debug, Default, rkyv::Archive, rkyv::Serialize, rkyv::Deserialize)]
 pub struct Topics {
     /// Where each word's entries end.
-    pub(crate) ends: Vec<u32>,
-    pub(crate) entries: Vec<Entry>,
+    pub ends: Vec<u32>,
+    pub entries: Vec<Entry>,
     /// How much each word says about the topic: little for "result", much for "keratinocyte".
-    pub(crate) strengths: Vec<u8>,
+    pub strengths: Vec<u8>,
 }
 
 impl Topics {
@@ -22,7 +21,7 @@ impl Topics {
     #[inline]
     pub fn of_word(&self, word: &Entry) -> (&[Entry], u32) {
         let (word, weight) = parts(word);
-        let word = usize::from(word);
+        let word = word as usize;
         let end_of = |word: usize| self.ends.get(word).map_or(0, |&end| end as usize);
         let entries = self.entries.get(end_of(word.wrapping_sub(1))..end_of(word)).unwrap_or_default();
         (entries, weight * u32::from(self.strengths.get(word).copied().unwrap_or(0)))
@@ -50,7 +49,7 @@ impl TopicSums {
         self.sums.fill(0);
         for (entries, times) in words.iter().map(|word| topics.of_word(word)) {
             for (topic, weight) in entries.iter().map(parts) {
-                self.sums[usize::from(topic) % TOPICS] += weight * times;
+                self.sums[topic as usize % TOPICS] += weight * times;
             }
         }
         self.square = self.sums.iter().map(|&sum| u64::from(sum).pow(2)).sum();
@@ -66,8 +65,8 @@ impl TopicSums {
     }
 
     #[inline]
-    fn change(&mut self, topic: u16, change: impl Fn(u32) -> u32) {
-        let sum = &mut self.sums[usize::from(topic) % TOPICS];
+    fn change(&mut self, topic: u32, change: impl Fn(u32) -> u32) {
+        let sum = &mut self.sums[topic as usize % TOPICS];
         let old = *sum;
         *sum = change(old);
         self.square = self.square - u64::from(old).pow(2) + u64::from(*sum).pow(2);
@@ -76,8 +75,14 @@ impl TopicSums {
     /// The inner product with a stored vector.
     #[inline]
     pub fn dot(&self, vector: &[Entry]) -> f32 {
-        let product = |(topic, weight)| u64::from(self.sums[usize::from(topic) % TOPICS]) * u64::from(weight);
+        let product = |(topic, weight)| u64::from(self.sums[topic as usize % TOPICS]) * u64::from(weight);
         vector.iter().map(parts).map(product).sum::<u64>() as f32
+    }
+
+    /// The inner product with other sums.
+    pub fn dot_sums(&self, other: &Self) -> f32 {
+        let pairs = self.sums.iter().zip(other.sums.iter());
+        pairs.map(|(&one, &other)| u64::from(one) * u64::from(other)).sum::<u64>() as f32
     }
 
     /// The cosine with a stored vector.
@@ -97,12 +102,14 @@ impl TopicSums {
         // Choosing is much quicker among few, and at least `limit` reach the least of as many groups' peaks.
         let peaks =
             self.sums.chunks(TOPICS / limit).take(limit).map(|group| group.iter().fold(0, |a, &b| b.max(a)));
-        let (floor, mut strong, mut count) = (peaks.min().unwrap_or(0).max(1), [0; TOPICS], 0);
+        let floor = peaks.min().unwrap_or(0).max(1);
+        let mut strong = [0; TOPICS];
+        let mut count = 0;
         for (topic, &sum) in self.sums.iter().enumerate() {
-            strong[count % TOPICS] = topic as u16;
+            strong[count % TOPICS] = topic as u32;
             count += usize::from(sum >= floor);
         }
-        let strong = strong[..count].iter().map(|&topic| (topic, self.sums[usize::from(topic)]));
+        let strong = strong[..count].iter().map(|&topic| (topic, self.sums[topic as usize]));
         keep_best(strong.map(|(topic, sum)| (topic, sum as f32)), limit, &mut self.ranked, out);
     }
 }

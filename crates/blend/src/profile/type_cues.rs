@@ -1,7 +1,7 @@
 //! What a word says about the semantic type of a span.
 
-use crate::profile::sparse::parts;
-use crate::profile::{Entry, WordId};
+use super::lexicon::WordId;
+use super::sparse::{Entry, parts};
 
 /// Where a word stands to the span whose type is in question.
 #[derive(Clone, Copy, Debug)]
@@ -12,36 +12,42 @@ pub enum Cue {
     Before,
     /// Just after it.
     After,
-    /// It is the span's last word, and counts by the types of mentions that end in a word of its stem.
+    /// It is the span's last word, and counts by the types of the terms that end in a word of its stem.
     Stem,
 }
 
+/// Whether the concept with this hash adds nothing to the cues of a corpus that weights are fitted on. A sense
+/// that is always ambiguous never does, and these concepts stand in for such senses.
+pub fn is_held_out_of_cues(concept: u64) -> bool {
+    concept.is_multiple_of(10)
+}
+
 /// Logarithms are stored in these parts of a nat.
-pub(crate) const STEPS: f32 = 16.0;
+pub const STEPS: f32 = 16.0;
 
 /// For the commonest words, how much likelier each makes each type. Types go by the model's codes.
 #[derive(Debug, Default, rkyv::Archive, rkyv::Serialize, rkyv::Deserialize)]
 pub struct TypeCues {
     /// For each [`Cue`], a row for each word and a column for each type.
-    pub(crate) tables: [Vec<i8>; 4],
+    pub tables: [Vec<i8>; 4],
     /// For each type, how often its concepts are mentioned, against the average concept.
-    pub(crate) familiarity: Vec<i8>,
+    pub familiarity: Vec<i8>,
 }
 
 impl TypeCues {
     /// The log of how much likelier the type is, given the word. It is zero for a rare word.
     #[inline]
     pub fn get(&self, cue: Cue, word: WordId, type_code: usize) -> f32 {
-        let at = usize::from(word) * self.familiarity.len() + type_code;
+        let at = word as usize * self.familiarity.len() + type_code;
         self.tables[cue as usize].get(at).map_or(0.0, |&steps| f32::from(steps) / STEPS)
     }
 
     /// Leaves in `out`, for each type, the weighted mean of what these words say of it in a window.
     pub fn mean_of(&self, words: &[Entry], out: &mut Vec<f32>) {
-        let (mut sums, mut total) = (vec![0i32; self.familiarity.len()], 0);
+        let mut sums = vec![0i32; self.familiarity.len()];
+        let mut total = 0;
         for (word, weight) in words.iter().map(parts) {
-            let row =
-                self.tables[Cue::Window as usize].get(usize::from(word) * sums.len()..).unwrap_or_default();
+            let row = self.tables[Cue::Window as usize].get(word as usize * sums.len()..).unwrap_or_default();
             // The product fits 16 bits, which every processor multiplies eight at a time.
             sums.iter_mut()
                 .zip(row)
