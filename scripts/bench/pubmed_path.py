@@ -2,9 +2,11 @@
 
 import csv
 import itertools
+import logging
 import tempfile
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 from harness import Bench, Figures, benchmark, cpu_time, timed, zstd_lines
 from scale import BATCH, MIB, SHARD, outline, size_of
@@ -54,6 +56,7 @@ def medcat_rate(names: list[tuple[str, str]], texts: list[str]) -> float | None:
         from medcat.model_creation.cdb_maker import CDBMaker
     except ImportError:
         return None
+    logging.disable(logging.WARNING)
     config = Config()
     config.components.comp_order = ["tagging", "token_normalizing", "ner"]
     table = pandas.DataFrame(names, columns=["cui", "name"])
@@ -72,7 +75,7 @@ def mapping(bench: Bench) -> Figures:
     )
     names = [(row[0], row[14]) for row in rows]
     texts = list(itertools.islice(abstracts(bench), 5_000))
-    nlp = spacy.blank("en")
+    nlp: Any = spacy.blank("en")
     matcher = PhraseMatcher(nlp.vocab, attr="LOWER")
     matcher.add("concept", list(nlp.tokenizer.pipe({name for _, name in names})))
     spacy_rate = len(texts) / cpu_time(lambda: sum(len(matcher(doc)) for doc in nlp.tokenizer.pipe(texts)))
