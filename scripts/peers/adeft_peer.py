@@ -9,6 +9,7 @@ to concepts; here they are the vocabulary's names of the candidates. It is given
 sensemill is. Prints one JSON object.
 """
 
+import contextlib
 import json
 import re
 import time
@@ -25,7 +26,11 @@ Predictor = Callable[[str], dict[str, float]]
 
 def train(short_form: str, long_forms: dict[str, str], texts: list[str]) -> Predictor:
     labeler = AdeftLabeler({short_form: long_forms})
-    examples = labeler.build_from_texts((text, number) for number, text in enumerate(texts))
+    examples = []
+    for number, text in enumerate(texts):
+        # Adeft 0.13 raises this on a few texts, where it cuts a long form into other words than its match has.
+        with contextlib.suppress(KeyError):
+            examples += labeler.build_from_texts([(text, number)])
     senses = sorted({sense for _, sense, _ in examples})
     if len(senses) < 2:
         return lambda _: dict.fromkeys(senses, 1.0)

@@ -24,6 +24,7 @@ mod pubmed;
 mod round_trip;
 mod safety;
 mod serve;
+mod show;
 mod streaming;
 mod support;
 mod test_sets;

@@ -8,7 +8,7 @@ use sensemill_disambiguate::Answer;
 use serde_json::json;
 
 use crate::passages::{blanked, offsets_in_text, passages};
-use crate::writer::{NO_CONCEPT, Writer, annotation_type};
+use crate::writer::{NO_CONCEPT, Writer, annotation_type, rounded};
 
 pub(crate) struct Passage<'a> {
     kind: &'static str,
@@ -96,9 +96,9 @@ impl<S: Syntax> Writer for Bioc<'_, S> {
         ];
         if let Some(chosen) = answer.chosen() {
             infons.push(("name", chosen.name.into()));
-            infons.push(("probability", format!("{:.4}", chosen.probability)));
+            infons.push(("probability", rounded(chosen.probability)));
         }
-        infons.extend(answer.none.map(|none| ("none", format!("{none:.4}"))));
+        infons.extend(answer.none.map(|none| ("none", rounded(none))));
         let annotation = Annotation {
             id: self.annotations,
             infons,

@@ -1,5 +1,6 @@
 //! CSV: a row for each mention, with an empty column in which a person writes the right sense.
 
+use std::borrow::Cow;
 use std::io;
 use std::ops::Range;
 
@@ -7,7 +8,7 @@ use sensemill_core::Document;
 use sensemill_disambiguate::{Answer, Candidate};
 use sensemill_disk::delimited::escape_formula;
 
-use crate::writer::{Writer, types_of};
+use crate::writer::{Writer, rounded, types_of};
 
 /// The headings, in order.
 pub const COLUMNS: [&str; 16] = [
@@ -62,8 +63,10 @@ pub(crate) fn sentence_around(document: &Document, span: usize) -> Range<usize> 
     start..end
 }
 
-fn rounded(probability: f64) -> String {
-    format!("{probability:.4}")
+/// Spreadsheets rewrite a line break in a cell, which would move the mention.
+fn one_line(sentence: &str) -> Cow<'_, str> {
+    let has_control = sentence.bytes().fold(false, |found, byte| found | (byte < b' '));
+    if has_control { sentence.replace(|character| character < ' ', " ").into() } else { sentence.into() }
 }
 
 impl Writer for Table<'_> {
@@ -89,8 +92,7 @@ impl Writer for Table<'_> {
             &chosen.map(|chosen| rounded(chosen.probability)).unwrap_or_default(),
             &answer.none.map(rounded).unwrap_or_default(),
             "",
-            // Spreadsheets rewrite a line break in a cell, which would move the mention.
-            &text[sentence].replace(char::is_control, " "),
+            &one_line(&text[sentence]),
             &list(&|candidate| candidate.cui.into()),
             &list(&|candidate| candidate.name.replace(LIST_SEPARATOR, " / ")),
             &list(&types_of),

@@ -48,3 +48,9 @@ pub(crate) fn types_of(candidate: &Candidate<'_>) -> String {
 pub(crate) fn annotation_type(answer: &Answer<'_>) -> String {
     answer.chosen().map(types_of).filter(|types| !types.is_empty()).unwrap_or_else(|| "Mention".into())
 }
+
+/// A probability to four places. Whole numbers are many times as fast to format.
+pub(crate) fn rounded(probability: f64) -> String {
+    let parts = (probability * 1e4).round() as u32;
+    format!("{}.{:04}", parts / 10_000, parts % 10_000)
+}

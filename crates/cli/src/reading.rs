@@ -33,6 +33,13 @@ impl Reading {
         Ok(())
     }
 
+    /// Opens the vocabulary that was given, or else the one that was pulled with the model.
+    pub fn vocabulary_for(model: &Path, given: Option<PathBuf>) -> Result<Option<Vocabulary>> {
+        let mut reading = Self { vocabulary: given, threads: None };
+        reading.default_to_pulled(Some(model))?;
+        Ok(reading.options()?.vocabulary().cloned())
+    }
+
     pub fn options(&self) -> Result<ReadOptions> {
         let open = |path| self.pool()?.install(|| Vocabulary::open(path));
         Ok(ReadOptions::new(self.vocabulary.as_deref().map(open).transpose()?))

@@ -1,15 +1,18 @@
-//! A model's counts and priors as open tables. Rows stream from the mapped model, so memory stays flat.
+//! A model's counts, terms and profiles as open tables. Rows stream from the mapped model, so memory stays flat.
 
 mod format;
+mod learnt;
 mod parquet;
 mod table;
 mod tsv;
 
 use std::path::Path;
 
+use sensemill_blend::Blend;
 use sensemill_core::Result;
 use sensemill_disk::AtomicFile;
-use sensemill_model::{Model, exported_name};
+use sensemill_model::{Method, Model, exported_name};
+use sensemill_vocabulary::Vocabulary;
 
 pub use format::Format;
 use table::{Cell, Column, Kind, Table};
@@ -25,13 +28,25 @@ const PRIORS: &[Column] = &[
     ("feature_total", Kind::Count),
 ];
 
-/// Writes `counts`, `features` and `priors` into `folder`. None takes its name until all are whole.
-pub fn export(model: &Model, folder: &Path, format: Format) -> Result<()> {
+/// Writes `counts`, `features`, `priors`, `terms` and `profiles` into `folder`. None takes its name until all are
+/// whole. The last two are empty for a model without `blend`, so that no earlier export's are left.
+pub fn export(model: &Model, vocabulary: Option<&Vocabulary>, folder: &Path, format: Format) -> Result<()> {
     let create = |name, columns| format.create(folder, name, columns);
-    let mut tables = [create("counts", COUNTS)?, create("features", FEATURES)?, create("priors", PRIORS)?];
-    let [counts, features, priors] = &mut tables;
+    let mut tables = [
+        create("counts", COUNTS)?,
+        create("features", FEATURES)?,
+        create("priors", PRIORS)?,
+        create("terms", learnt::TERMS)?,
+        create("profiles", learnt::PROFILES)?,
+    ];
+    let [counts, features, priors, terms, profiles] = &mut tables;
     write_counts(model, &mut **counts, &mut **features)?;
     write_priors(model, &mut **priors)?;
+    if model.summary().settings.method == Method::Blend {
+        let blend = Blend::open(model)?;
+        learnt::write_terms(&blend, vocabulary, &mut **terms)?;
+        learnt::write_profiles(&blend, vocabulary, &mut **profiles)?;
+    }
     let files = tables.into_iter().map(Table::finish).collect::<Result<Vec<_>>>()?;
     files.iter().try_for_each(AtomicFile::sync)?;
     files.into_iter().try_for_each(AtomicFile::commit)

@@ -1,10 +1,12 @@
 //! Shows what `evaluate` and `analyze` found: as text, JSON, CSV files and one self-contained HTML page.
 //!
-//! Each table is built once and then written in every form, so the forms cannot disagree.
+//! Each table is built once and then written in every form, so the forms cannot disagree. [`Knowledge`] is what
+//! `show` prints.
 
 mod analysis;
 mod evaluation;
 mod figures;
+mod knowledge;
 mod linking;
 mod page;
 mod plot;
@@ -23,6 +25,7 @@ use sensemill_disk::{AtomicFile, check_output};
 use sensemill_evaluate::{Linking, Scores};
 use serde::Serialize;
 
+pub use knowledge::Knowledge;
 use page::Page;
 use table::{Shown, Table};
 pub use tested::Tested;

@@ -12,6 +12,7 @@ mod info;
 mod inspect;
 mod publish;
 mod serve;
+mod show;
 mod status;
 mod store;
 
@@ -19,8 +20,10 @@ mod store;
 pub enum Command {
     /// Make a model; run it again to resume, or to take in what has changed
     Build(build::Build),
-    /// Choose a sense for each ambiguous span
+    /// Choose a sense for each mention
     Disambiguate(disambiguate::Disambiguate),
+    /// Say what a model has learnt of a term or a concept
+    Show(show::Show),
     /// Measure methods on a test set, beside the baselines
     Evaluate(evaluate::Evaluate),
     /// Study which senses are hard, and which terms are vague
@@ -49,9 +52,9 @@ pub enum Command {
     Rollback(store::Rollback),
     /// Remove all but a store's newest versions
     Prune(store::Prune),
-    /// Write a model's counts and priors as Parquet or TSV
+    /// Write a model's counts, terms and profiles as Parquet or TSV
     Export(export::Export),
-    /// Answer `metamap -y`, in place of MetaMap's WSD server
+    /// Answer over HTTP, or in place of MetaMap's WSD server
     Serve(serve::Serve),
     /// Print a completion script for a shell
     Completions(completions::Completions),
@@ -62,6 +65,7 @@ impl Command {
         match self {
             Self::Build(command) => command.run(),
             Self::Disambiguate(command) => command.run(),
+            Self::Show(command) => command.run(),
             Self::Evaluate(command) => command.run(),
             Self::Analyze(command) => command.run(),
             Self::Inspect(command) => command.run(),
