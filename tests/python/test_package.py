@@ -51,7 +51,9 @@ def vocabulary(sensemill, data, tmp_path_factory):
 def as_printed(answer):
     senses = [sense._asdict() | {"types": list(sense.types)} for sense in answer.candidates]
     line = {name: getattr(answer, name) for name in ("start", "end", "text", "choice")}
-    line |= {name: value for name in ("other_ids", "tie", "abstained", "notes") if (value := getattr(answer, name))}
+    line |= {
+        name: value for name in ("other_ids", "tie", "abstained", "notes") if (value := getattr(answer, name))
+    }
     line |= {} if answer.none is None else {"none": answer.none}
     return line | {
         "candidates": senses,
