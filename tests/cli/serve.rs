@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use crate::corpus::{self, Citation, Era};
-use crate::support::{Sandbox, assert_contains, repository};
+use crate::support::{Sandbox, assert_contains};
 
 const NOTHING: &str = "<Response></Response>\n\0";
 
@@ -235,21 +235,3 @@ fn a_file_that_is_written_over_does_no_harm() {
     assert_eq!(server.connect().ask(request("bad")), chose("Chill"));
 }
 
-#[test]
-fn blend_reads_the_citations_text_and_not_its_other_fields() {
-    let sandbox = Sandbox::new();
-    sandbox.link("examples", &repository("examples"));
-    sandbox.ok("build examples/shards");
-    let server = Server::start(&sandbox, "--model model.smm --vocabulary examples/concepts.csv");
-    let (fluid, release) =
-        ("Pus and mucus drained from the wound.", "Release of a patient from hospital to home care.");
-    let senses = [["C0012621", "Fluid", "bdsu"], ["C0030685", "Release", "hlca"]];
-    for (title, other, choice) in [(fluid, release, "|[Fluid]|"), (release, fluid, "|[Release]|")] {
-        let citation =
-            format!("PMID- 1\nTI  - {title}\nAD  - {}\nAB  - one\n      discharge", other.repeat(9));
-        assert_contains(
-            &server.connect().ask(request_about(&citation, ["one", "discharge"], senses)),
-            choice,
-        );
-    }
-}

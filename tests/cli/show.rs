@@ -42,7 +42,12 @@ fn has(words: &Value, word: &str) -> bool {
 #[test]
 fn a_term_has_its_senses_with_what_they_rest_on() {
     let sandbox = trained();
-    let term = sandbox.json(&format!("show Colds {FLAGS}"));
+    let by_id = |arguments: &str| {
+        let mut term = sandbox.json(arguments);
+        term["senses"].as_array_mut().unwrap().sort_by_key(|sense| sense["cui"].to_string());
+        term
+    };
+    let term = by_id(&format!("show Colds {FLAGS}"));
     assert_eq!(term["citations"], 40);
     assert_eq!(column(&term["senses"], "name"), json!(["coryza", "low temperature"]));
     assert_eq!(column(&term["senses"], "unambiguous"), json!([30, 10]));
@@ -50,7 +55,7 @@ fn a_term_has_its_senses_with_what_they_rest_on() {
     let printed = sandbox.ok(&format!("show cold {FLAGS}"));
     assert_contains(&printed, "cold, in 40 sampled citations");
     assert_contains(&printed, "ICE  low temperature");
-    assert_eq!(column(&sandbox.json("show cold --model model")["senses"], "cui"), json!(["FLU", "ICE"]));
+    assert_eq!(column(&by_id("show cold --model model")["senses"], "cui"), json!(["FLU", "ICE"]));
 }
 
 #[test]

@@ -29,3 +29,16 @@ fn an_expanded_sentence_is_found_and_so_counts_once() {
         assert_eq!(words, all_words, "{sentence}");
     }
 }
+
+#[test]
+fn of_a_medline_record_only_the_text_is_read() {
+    let citation = "PMID- 1\nTI  - Pus drained.\nAD  - A hospital\n      ward\nAB  - One\n      discharge";
+    let request = format!(
+        r#"<machine_output><citation>{citation}</citation><utterance ui="1.ab.1" pos="1" sentence="One discharge"/>
+           </machine_output>"#
+    );
+    let mut reader = RequestReader::default();
+    let document = reader.read(request.as_bytes()).unwrap().document;
+    let words: Vec<_> = document.words().iter().map(|word| document.spelling(word)).collect();
+    assert_eq!(words, ["Pus", "drained", "One", "discharge"]);
+}

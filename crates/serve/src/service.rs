@@ -80,6 +80,7 @@ pub struct Service {
 impl Service {
     /// `log` is given a line for each client that was refused.
     pub fn start(name: ModelName, first: Disambiguator, limits: Limits, log: fn(&str)) -> Arc<Self> {
+        memory::keep_little();
         let service = Arc::new(Self {
             current: RwLock::new(Served::new(name, first)),
             connections: AtomicUsize::new(0),
