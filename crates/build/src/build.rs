@@ -3,13 +3,16 @@
 use std::path::PathBuf;
 
 use roaring::RoaringBitmap;
+use sensemill_blend::Caps;
 use sensemill_core::{Error, IoContext, Normaliser, Pmid, Result};
 use sensemill_extract::{Extraction, FEATURE_VERSION};
 use sensemill_merge::ShardFiles;
 use sensemill_model::{Card, Method, Model, Settings, VocabularyUsed};
 use sensemill_parse::{READER_VERSION, ReadOptions, Rejects, Skipped, order_pubmed_files};
+use sensemill_vocabulary::Vocabulary;
 
 use crate::digest::{Key, key_of};
+use crate::labels::Labels;
 use crate::options::{DEFAULT_OUT, INPUT, Overrides};
 use crate::sources::{self, Reading, Shard};
 use crate::work::{CITATIONS, COUNTS, Content, Stamp, WorkFolder};
@@ -26,6 +29,8 @@ pub struct Build {
     pub(crate) out: PathBuf,
     pub(crate) work: WorkFolder,
     pub(crate) settings: Settings,
+    pub(crate) caps: Caps,
+    pub(crate) labels: Labels,
     pub(crate) max_damaged: f64,
     pub(crate) normaliser: Normaliser,
     pub(crate) excluded: RoaringBitmap,
@@ -69,6 +74,10 @@ impl Build {
             min_count: options.min_count.unwrap_or(1).max(1),
             min_documents: options.min_documents.unwrap_or(1).max(1),
         };
+        let caps = options.caps()?;
+        if settings.method != Method::Blend && !options.labels.is_empty() {
+            return Err(Error::refused("only the method blend learns from labels"));
+        }
         let normaliser =
             options.lexicon.as_deref().map_or_else(|| Ok(Normaliser::default()), lexicon::read)?;
         let excluded = exclusions::read(&options.exclude)?;
@@ -90,6 +99,8 @@ impl Build {
             out,
             work,
             settings,
+            caps,
+            labels: Labels::default(),
             max_damaged,
             normaliser,
             excluded,
@@ -111,6 +122,15 @@ impl Build {
         self.manifest.as_ref()
     }
 
+    /// Learns from the labels that `read` makes of the paths in its options, on its threads and with its vocabulary.
+    pub fn read_labels(
+        &mut self,
+        read: impl FnOnce(&[PathBuf], Option<&Vocabulary>) -> Result<Labels> + Send,
+    ) -> Result<()> {
+        self.labels = self.pool.install(|| read(&self.options.labels, self.read_options.vocabulary()))?;
+        Ok(())
+    }
+
     /// The flags by which it departs from its manifest in its inputs, its output or its model.
     pub fn overrides(&self) -> &[&'static str] {
         &self.overrides.0
@@ -121,12 +141,16 @@ impl Build {
         self.overrides().contains(&INPUT)
     }
 
+    /// What must hold before any work for a model is worth doing.
     pub(crate) fn check_output(&self) -> Result<()> {
-        let Options { sources, indexing, manifest, vocabulary, lexicon, exclude, .. } = &self.options;
+        if self.labels.is_empty() && !self.options.labels.is_empty() {
+            return Err(Error::refused("the options name labels, and `Build::read_labels` has given none"));
+        }
+        let Options { sources, indexing, manifest, vocabulary, lexicon, exclude, labels, .. } = &self.options;
         let sources = sources.iter().chain(indexing).map(SourceSpec::location).collect::<Result<Vec<_>>>()?;
         Model::check_output(
             &self.out,
-            sources.iter().chain(manifest).chain(vocabulary).chain(lexicon).chain(exclude),
+            sources.iter().chain(manifest).chain(vocabulary).chain(lexicon).chain(exclude).chain(labels),
         )
     }
 
@@ -141,9 +165,10 @@ impl Build {
 
     /// Like [`shards`](Self::shards), where NLM's files may have gaps. Those of indexing come last.
     pub(crate) fn unordered_shards(&self) -> Result<(Vec<Shard>, Vec<Skipped>)> {
-        let own = [&self.out, &Card::path_for(&self.out), &self.work.0]
-            .map(|path| std::path::absolute(path).cannot("find", path));
-        let own = own.into_iter().collect::<Result<Vec<_>>>()?;
+        let card = Card::path_for(&self.out);
+        let own = [&self.out, &card, &self.work.0].into_iter();
+        let own =
+            own.map(|path| std::path::absolute(path).cannot("find", path)).collect::<Result<Vec<_>>>()?;
         let Options { sources, indexing, encoding, pmids, .. } = &self.options;
         let text = Reading { encoding: *encoding, has_pmids: *pmids, is_indexing: false };
         let mut skipped = Vec::new();

@@ -2,10 +2,12 @@
 
 use std::path::Path;
 
+use sensemill_blend::Adapted;
 use sensemill_core::Result;
 use sensemill_corpus::{Corpus, Losses};
 use sensemill_disk::Workspace;
-use sensemill_model::{Card, CardInput, Method, ModelWriter};
+use sensemill_merge::Merged;
+use sensemill_model::{Card, CardInput, IndexingUsed, LabelsUsed, Method, ModelWriter};
 use sensemill_vocabulary::Vocabulary;
 
 use crate::departures::Departures;
@@ -87,17 +89,28 @@ impl Session<'_> {
         self.report.shrunk = shrunk;
     }
 
-    fn write_model(&self, shards: &[Shard], finished: &[Finished]) -> Result<LastBuild> {
+    fn write_model(&mut self, shards: &[Shard], finished: &[Finished]) -> Result<LastBuild> {
         let build = self.build;
         let started = std::time::Instant::now();
         let space = Workspace::new(&build.work.0, build.budget.for_merging(shards.len())?);
         let trained = self.train(shards, finished, &space);
         self.space.note_spill(space.spilt());
-        let (writer, losses) = trained?;
+        let (mut writer, losses, indexing) = trained?;
+        if !build.labels.is_empty() {
+            let vocabulary = build.read_options.vocabulary();
+            self.report.labels = Some(sensemill_blend::adapt(&mut writer, vocabulary, &build.labels)?);
+        }
 
-        let inputs = shards.iter().zip(finished).map(|(shard, done)| card_input(shard, done));
-        let complete = |card| Card { inputs: inputs.collect(), excluded_pmids: losses.excluded, ..card };
-        let summary = writer.commit(self.report.started.clone(), complete)?;
+        self.meters.enter(Stage::Write);
+        let labels_used =
+            |adapted: &Adapted| LabelsUsed { base_model: None, labels: adapted.labels, terms: adapted.terms };
+        let summary = writer.commit(self.report.started.clone(), |card| Card {
+            inputs: shards.iter().zip(finished).map(|(shard, done)| card_input(shard, done)).collect(),
+            excluded_pmids: losses.excluded,
+            indexing,
+            labels: self.report.labels.iter().map(labels_used).collect(),
+            ..card
+        })?;
         build.record_build(shards, finished, summary, losses, started.elapsed().as_secs_f64())
     }
 
@@ -107,34 +120,42 @@ impl Session<'_> {
         shards: &[Shard],
         finished: &[Finished],
         space: &Workspace,
-    ) -> Result<(ModelWriter, Losses)> {
+    ) -> Result<(ModelWriter, Losses, IndexingUsed)> {
         let build = self.build;
         self.meters.enter(Stage::Merge);
         let (texts, indexing) = finished.split_at(shards.partition_point(|shard| !shard.reading.is_indexing));
         let files = texts.iter().map(|shard| build.files_for(shard.key));
-        let mut merged =
+        let Merged { type_model, mut corpus, losses } =
             sensemill_merge::merge(files, &build.excluded, build.settings, &build.normaliser, space)?;
 
         self.meters.enter(Stage::Write);
         let mut writer = ModelWriter::create(
             &build.out,
-            merged.type_model,
+            type_model,
             build.settings,
             &build.normaliser,
             build.vocabulary.clone(),
         )?;
-        if build.settings.method == Method::Blend {
-            self.meters.enter(Stage::Train);
-            if !indexing.is_empty() {
-                let sources =
-                    Corpus::open(indexing.iter().map(|shard| build.files_for(shard.key).citations))?;
-                merged.corpus.join_indexing(&sources, space)?;
-            }
-            let vocabulary = build.read_options.vocabulary();
-            sensemill_blend::train(&merged.corpus, vocabulary, Default::default(), true, space, &mut writer)?;
-            self.meters.enter(Stage::Write);
+        if build.settings.method != Method::Blend {
+            return Ok((writer, losses, IndexingUsed::default()));
         }
-        Ok((writer, merged.losses))
+
+        self.meters.enter(Stage::Train);
+        let uses_indexing = !build.options.no_indexing;
+        if uses_indexing && !indexing.is_empty() {
+            let sources = Corpus::open(indexing.iter().map(|shard| build.files_for(shard.key).citations))?;
+            corpus.join_indexing(&sources, space)?;
+        }
+        let vocabulary = build.read_options.vocabulary();
+        let trained =
+            sensemill_blend::train(&corpus, vocabulary, build.caps, uses_indexing, space, &mut writer)?;
+        let examples = trained.indexed_examples;
+        if examples == 0 && uses_indexing && !indexing.is_empty() {
+            self.observer.message(
+                "the indexing gave no example: it needs text with the same PMIDs, and a vocabulary that knows its ids",
+            );
+        }
+        Ok((writer, losses, IndexingUsed { used: examples > 0, examples, terms: trained.indexed_terms }))
     }
 }
 

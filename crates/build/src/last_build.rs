@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::Build;
 use crate::digest::{Digest, Key, key_of};
+use crate::labels::labels_key;
 use crate::sources::Shard;
 use crate::survey::Finished;
 use crate::work::{LAST_BUILD, LAST_EXPERIMENT, Stamp};
@@ -114,9 +115,11 @@ impl Build {
         self.excluded.serialize_into(&mut excluded).cannot("hash", "the exclusions".as_ref())?;
         let excluded = Digest(*excluded.finalize().as_bytes());
         let details = self.read_options.vocabulary().map(|vocabulary| vocabulary.details_hash());
+        let blend = (self.caps, self.options.no_indexing, labels_key(&self.labels));
         Ok(key_of(&(
             env!("CARGO_PKG_VERSION"),
             self.settings,
+            blend,
             &self.vocabulary,
             details,
             inputs.collect::<Vec<_>>(),

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use bytesize::ByteSize;
+use sensemill_blend::Caps;
 use sensemill_core::{Error, Result};
 use sensemill_disk::input::Encoding;
 use sensemill_extract::{FeatureSet, Window};
@@ -51,6 +52,12 @@ pub struct Options {
     /// PubMed files, or a table of PMID and concept, that index the inputs' citations; may be repeated
     #[arg(long, value_name = "PATH")]
     pub indexing: Vec<SourceSpec>,
+    /// Learn nothing from MeSH headings or other indexing
+    #[arg(long)]
+    pub no_indexing: bool,
+    /// Labels to learn from, in any layout that `adapt` reads, besides the manifest's; may be repeated
+    #[arg(long, value_name = "PATH")]
+    pub labels: Vec<PathBuf>,
     /// Take an id that is a number for a PMID, in every format. Never for private notes
     #[arg(long)]
     pub pmids: bool,
@@ -66,6 +73,18 @@ pub struct Options {
     /// Prune features that are in fewer documents than this [default: 1]
     #[arg(long, value_name = "N")]
     pub min_documents: Option<u64>,
+    /// The most citations that blend draws its words and terms from
+    #[arg(long, value_name = "N")]
+    pub sample: Option<u64>,
+    /// The most words that blend knows
+    #[arg(long, value_name = "N")]
+    pub max_words: Option<u64>,
+    /// About the most citations that blend learns one concept from
+    #[arg(long, value_name = "N")]
+    pub citations_a_concept: Option<u64>,
+    /// About the most citations that blend sets aside to fit its weights on
+    #[arg(long, value_name = "N")]
+    pub held_out: Option<u64>,
     /// Fail when more than this share of one shard's citations or bytes is damaged [default: 0.05]
     #[arg(long, value_name = "SHARE")]
     pub max_damaged: Option<f64>,
@@ -169,6 +188,17 @@ impl Options {
         }
     }
 
+    pub(crate) fn caps(&self) -> Result<Caps> {
+        let default = Caps::default();
+        let caps = Caps {
+            sample: self.sample.unwrap_or(default.sample),
+            words: self.max_words.unwrap_or(default.words),
+            citations_a_concept: self.citations_a_concept.unwrap_or(default.citations_a_concept),
+            held_out: self.held_out.or(default.held_out),
+        };
+        caps.check().map(|()| caps)
+    }
+
     /// Fills in what these options leave open.
     pub(crate) fn with_manifest(self, manifest: &Manifest) -> Result<(Self, Overrides)> {
         let file: Self = manifest.parse()?;
@@ -181,6 +211,7 @@ impl Options {
         let placed = |sources: Vec<SourceSpec>| {
             sources.into_iter().map(|source| source.in_manifest(manifest.folder())).collect()
         };
+        let caps = Caps::default();
         let mut flags = Overrides::default();
         let options = Self {
             sources: flags.choose_sources(INPUT, self.sources, placed(file.sources)),
@@ -197,6 +228,17 @@ impl Options {
             exclude: flags.add_paths("--exclude", self.exclude, all_beside(file.exclude)),
             min_count: flags.choose("--min-count", self.min_count, file.min_count, Some(1)),
             min_documents: flags.choose("--min-documents", self.min_documents, file.min_documents, Some(1)),
+            no_indexing: flags.switch("--no-indexing", self.no_indexing, file.no_indexing),
+            labels: flags.add_paths("--labels", self.labels, all_beside(file.labels)),
+            sample: flags.choose("--sample", self.sample, file.sample, Some(caps.sample)),
+            max_words: flags.choose("--max-words", self.max_words, file.max_words, Some(caps.words)),
+            citations_a_concept: flags.choose(
+                "--citations-a-concept",
+                self.citations_a_concept,
+                file.citations_a_concept,
+                Some(caps.citations_a_concept),
+            ),
+            held_out: flags.choose("--held-out", self.held_out, file.held_out, caps.held_out),
             work: self.work.or(file.work.map(beside)),
             memory: self.memory.or(file.memory),
             threads: self.threads.or(file.threads),

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
+use sensemill_blend::Adapted;
 use sensemill_corpus::Losses;
 use sensemill_model::Summary;
 use sensemill_parse::Skipped;
@@ -38,6 +39,8 @@ pub struct Report {
     pub out: PathBuf,
     /// What the model holds.
     pub model: Option<Summary>,
+    /// What came of its labels, if it wrote the model.
+    pub labels: Option<Adapted>,
     /// What came of the manifest's `[publish]`.
     pub published: Option<serde_json::Value>,
     /// What became of the shards.

@@ -2,6 +2,7 @@
 
 mod commands;
 mod inputs;
+mod labels;
 mod output;
 mod progress;
 mod reading;

@@ -10,7 +10,7 @@ use sensemill_core::{Error, Result};
 use sensemill_publish::PublishOptions;
 use sensemill_vocabulary::Vocabulary;
 
-use crate::{output, progress, signals};
+use crate::{labels, output, progress, signals};
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
@@ -64,32 +64,38 @@ struct Run {
 impl Build {
     pub fn run(self) -> anyhow::Result<()> {
         if !self.dry_run {
-            return self.common.run(sensemill_build::Build::run_and_publish);
+            return self.common.run(true, sensemill_build::Build::run_and_publish);
         }
-        let estimate = open(self.common.options)?.0.estimate()?;
+        let (mut build, _) = open(self.common.options)?;
+        read_labels(&mut build)?;
+        let estimate = build.estimate()?;
         if self.common.json { output::json(&estimate) } else { print_estimate(&estimate) }
     }
 }
 
 impl Count {
     pub fn run(self) -> anyhow::Result<()> {
-        self.common.run(|build, observer, _| build.count(&self.task, &self.run.name, observer))
+        self.common.run(false, |build, observer, _| build.count(&self.task, &self.run.name, observer))
     }
 }
 
 impl Merge {
     pub fn run(self) -> anyhow::Result<()> {
-        self.common.run(|build, observer, publish| build.merge(&self.run.name, observer, publish))
+        self.common.run(true, |build, observer, publish| build.merge(&self.run.name, observer, publish))
     }
 }
 
 impl Common {
     fn run(
         self,
+        writes_model: bool,
         work: impl FnOnce(&sensemill_build::Build, &dyn Observer, Option<&Publish<'_>>) -> Result<Report>,
     ) -> anyhow::Result<()> {
         signals::stop_cleanly()?;
-        let (build, publishing) = open(self.options)?;
+        let (mut build, publishing) = open(self.options)?;
+        if writes_model {
+            read_labels(&mut build)?;
+        }
         let published = &OnceLock::new();
         let source = build.options().vocabulary.as_deref();
         let publish = publishing.map(|options| {
@@ -101,9 +107,10 @@ impl Common {
         let publish = publish.as_ref().map(|publish| publish as &Publish<'_>);
         let report = work(&build, &progress::Display::new(), publish)?;
         output::message(summary(&report));
+        report.labels.iter().map(labels::summary).for_each(output::message);
         published.get().into_iter().for_each(super::publish::announce);
         let Options { publish: table, no_publish, .. } = build.options();
-        if table.is_some() && publish.is_none() && !no_publish && report.outcome != Outcome::Counted {
+        if table.is_some() && publish.is_none() && !no_publish && writes_model {
             let flags = build.overrides().join(", ");
             output::message(format_args!(
                 "not published: {flags} overrides the manifest; --publish publishes anyway"
@@ -111,6 +118,10 @@ impl Common {
         }
         if self.json { output::json(&report) } else { Ok(()) }
     }
+}
+
+fn read_labels(build: &mut sensemill_build::Build) -> Result<()> {
+    build.read_labels(|paths, vocabulary| Ok(labels::read(paths, vocabulary, None)?.0))
 }
 
 /// The build, and how to publish its model if that is wanted.

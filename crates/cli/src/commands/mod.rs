@@ -1,5 +1,6 @@
 //! The subcommands, one to a file.
 
+mod adapt;
 mod analyze;
 mod build;
 mod completions;
@@ -24,6 +25,8 @@ pub enum Command {
     Disambiguate(disambiguate::Disambiguate),
     /// Say what a model has learnt of a term or a concept
     Show(show::Show),
+    /// Make a model that has also learnt from your labels
+    Adapt(adapt::Adapt),
     /// Measure methods on a test set, beside the baselines
     Evaluate(evaluate::Evaluate),
     /// Study which senses are hard, and which terms are vague
@@ -66,6 +69,7 @@ impl Command {
             Self::Build(command) => command.run(),
             Self::Disambiguate(command) => command.run(),
             Self::Show(command) => command.run(),
+            Self::Adapt(command) => command.run(),
             Self::Evaluate(command) => command.run(),
             Self::Analyze(command) => command.run(),
             Self::Inspect(command) => command.run(),
