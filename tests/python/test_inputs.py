@@ -18,6 +18,22 @@ LISTS = re.compile(
     "Options|AAs|Negations|Utterances|Phrases|SyntaxUnits|Tokens|Candidates|Mappings|MappingCandidates"
     "|MatchedWords|SemTypes|MatchMaps|Sources|ConceptPIs"
 )
+# Each superscript stands between two characters for private use.
+CITATION_MARK = re.compile(
+    r"(?:(?<=[^\W\d_]{3})|(?<=[.,;]))(?!(?<=(?<![^\W\d_])[^\W\d_]hi)\ue0012\ue002)"
+    r"\ue001([^\ue002]+)\ue002(?![^\W\d_])"
+)
+
+
+def text_of(element):
+    """Its text, with blanks for numbers in superscript after a word or a stop. Chi squared stays."""
+    for sup in list(element.iter("sup")):
+        written = "".join(sup.itertext())
+        if re.fullmatch(r"[0-9]([-0-9,\u2013 ]*[0-9])?", written):
+            sup.clear(keep_tail=True)
+            sup.text = f"\ue001{written}\ue002"
+    text = CITATION_MARK.sub(lambda mark: " " * len(mark[1]), "".join(element.itertext()))
+    return re.sub("[\ue001\ue002]", "", text).strip()
 
 
 def surviving_citations(paths):
@@ -35,9 +51,7 @@ def surviving_citations(paths):
                     element.find("Article/ArticleTitle"),
                     *element.findall("Article/Abstract/AbstractText"),
                 ]
-                live[int(pmid.text), int(pmid.get("Version"))] = [
-                    "".join(part.itertext()).strip() for part in parts
-                ]
+                live[int(pmid.text), int(pmid.get("Version"))] = [text_of(part) for part in parts]
                 element.clear()
     return {pmid: parts for (pmid, _), parts in sorted(live.items())}
 
