@@ -234,4 +234,3 @@ fn a_file_that_is_written_over_does_no_harm() {
     server.wait_for("now serving right");
     assert_eq!(server.connect().ask(request("bad")), chose("Chill"));
 }
-

@@ -95,6 +95,13 @@ pub(crate) fn cut_words(
     {
         return Err(Error::refused(format_args!("mention {number} {fault}")));
     }
+    // Each mention lists its words, so a short record could otherwise ask for gigabytes.
+    if mentions.iter().map(|mention| mention.place.len()).sum::<usize>() > Document::MAX_TEXT {
+        return Err(Error::refused(format_args!(
+            "a record's {} mentions cover over 64 MiB in all",
+            mentions.len()
+        )));
+    }
     let mut edges: Vec<_> =
         mentions.iter().flat_map(|mention| [mention.place.start, mention.place.end]).collect();
     edges.sort_unstable();
