@@ -113,8 +113,12 @@ def pipe(bench: Bench) -> Figures:
 
         single = percentiles([wall_time(partial(ask, line)) for line in lines[:1000]])
     asked = folder / "asked.jsonl"
-    piped = bench.best(lambda: timed(["sh", "-c", 'cat "$0" | "$@"', asked, *command], False).cpu)
-    direct = bench.best(lambda: bench.run("disambiguate", asked, *flags, keep_output=False).cpu)
+    commands = (
+        ["sh", "-c", 'cat "$0" | "$@"', asked, *command],
+        [bench.binary, "disambiguate", asked, *flags],
+    )
+    pairs = [[timed(one, keep_output=False).cpu for one in commands] for _ in range(bench.repeats)]
+    piped, direct = map(min, zip(*pairs, strict=True))
     return {"abstract": single, "pipe_to_file": piped / direct}
 
 
