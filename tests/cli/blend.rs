@@ -1,11 +1,13 @@
 //! The default method, on a small world in which "MS" has three senses and two of them share a type.
 
 use fastrand::Rng;
+use sensemill_blend::Blend;
+use sensemill_model::Model;
 use serde_json::{Value, json};
 
 use crate::support::{Sandbox, assert_contains};
 
-const VOCABULARY: &str = "cui\tname\ttypes\tdefinition
+pub const VOCABULARY: &str = "cui\tname\ttypes\tdefinition
 SCLEROSIS\tmultiple sclerosis\tdsyn\t
 SCLEROSIS\tdisseminated sclerosis\tdsyn\t
 SCLEROSIS\tMS\tdsyn\t
@@ -26,7 +28,7 @@ const SUBJECTS: [(&str, &str); 3] = [
 ];
 
 /// JSON lines of citations. A fifth of them define "MS" and go on to use it.
-fn citations(count: usize) -> Vec<String> {
+pub fn citations(count: usize) -> Vec<String> {
     let mut random = Rng::with_seed(3);
     let citation = |number: usize| {
         let (name, words) = SUBJECTS[number % 3];
@@ -43,7 +45,7 @@ fn citations(count: usize) -> Vec<String> {
     (0..count).map(citation).collect()
 }
 
-fn trained() -> Sandbox {
+pub fn trained() -> Sandbox {
     let sandbox = Sandbox::new();
     sandbox.write("terms.tsv", VOCABULARY);
     sandbox.write("corpus.jsonl", citations(600).concat());
@@ -52,7 +54,7 @@ fn trained() -> Sandbox {
 }
 
 /// The answers for each whole-word use of `term`, given these candidates.
-fn ask(sandbox: &Sandbox, text: &str, term: &str, candidates: Value, options: &str) -> Vec<Value> {
+pub fn ask(sandbox: &Sandbox, text: &str, term: &str, candidates: Value, options: &str) -> Vec<Value> {
     let mention = |(start, _)| json!({"start": start, "end": start + term.len(), "candidates": candidates});
     let mentions: Vec<_> = text.match_indices(term).map(mention).collect();
     sandbox.write("ask.jsonl", json!({"id": "1", "text": text, "mentions": mentions}).to_string());
@@ -63,8 +65,10 @@ fn ask_ms(sandbox: &Sandbox, text: &str, options: &str) -> Value {
     ask(sandbox, text, "MS", json!(["SCLEROSIS", "STENOSIS", "SPECTROMETRY"]), options).remove(0)
 }
 
-fn probabilities(answer: &Value) -> Vec<f64> {
-    answer["candidates"].as_array().unwrap().iter().map(|one| one["probability"].as_f64().unwrap()).collect()
+/// Each candidate's probability, given that one of them is right.
+pub fn probabilities(answer: &Value) -> Vec<f64> {
+    let all = answer["candidates"].as_array().unwrap().iter().map(|one| one["probability"].as_f64().unwrap());
+    all.clone().map(|probability| probability / all.clone().sum::<f64>()).collect()
 }
 
 #[test]
@@ -88,7 +92,7 @@ fn what_the_document_says_outright_counts() {
     let defined =
         ask_ms(&sandbox, "Stenosis of the mitral (SM) or mitral stenoses (MS) and a relapse.", "--explain");
     assert_eq!(defined["choice"], "STENOSIS");
-    assert_eq!(defined["explanation"][0]["feature"], "the text defines MS as \"mitral stenoses\"");
+    assert_contains(&defined["explanation"].to_string(), r#"the text defines MS as \"mitral stenoses\""#);
 
     let named = ask_ms(&sandbox, "She has MS. Her aunt had disseminated sclerosis.", "--explain");
     assert_eq!(named["choice"], "SCLEROSIS");
@@ -146,7 +150,7 @@ fn a_sense_with_a_strange_identifier_and_name_is_found_by_its_term_and_type() {
 fn a_type_that_the_corpus_never_had_is_not_blamed_for_its_context() {
     let candidates = json!([{"cui": "A", "name": "x", "types": ["bird"]}, {"cui": "B", "name": "x"}]);
     let answers = ask(&trained(), "The lesion in XY and myelin of the brain.", "XY", candidates, "");
-    assert!((probabilities(&answers[0])[0] - 0.5).abs() < 0.1, "{}", answers[0]);
+    assert!((probabilities(&answers[0])[0] - 0.5).abs() < 0.05, "{}", answers[0]);
 }
 
 #[test]
@@ -183,28 +187,63 @@ fn a_long_definition_gives_no_lead() {
 }
 
 #[test]
-fn a_long_note_may_use_a_term_in_two_senses() {
-    let filler = "It was so then. ".repeat(400);
+fn adjacent_sentences_may_use_a_term_in_two_senses() {
     let text =
-        format!("A relapse of MS with myelin lesions. {filler}A rheumatic valve with MS and a murmur.");
-    let answers = ask(&trained(), &text, "MS", json!(["SCLEROSIS", "STENOSIS"]), "");
+        "A relapse of MS with myelin lesions in the brain. A rheumatic valve with MS and an atrial murmur.";
+    let answers = ask(&trained(), text, "MS", json!(["SCLEROSIS", "STENOSIS"]), "");
     assert_eq!([&answers[0]["choice"], &answers[1]["choice"]], ["SCLEROSIS", "STENOSIS"]);
 }
 
 #[test]
-fn a_fitted_model_is_the_same_for_any_threads_memory_and_shards() {
-    let (sandbox, mut lines) = (Sandbox::new(), citations(6000));
+fn a_sentence_that_says_nothing_follows_its_document() {
+    let sandbox = trained();
+    for (subject, sense) in
+        [("A relapse with myelin lesions.", "SCLEROSIS"), ("A rheumatic valve murmur.", "STENOSIS")]
+    {
+        let answers =
+            ask(&sandbox, &format!("{subject} It was MS."), "MS", json!(["SCLEROSIS", "STENOSIS"]), "");
+        assert_eq!(answers[0]["choice"], sense);
+    }
+}
+
+#[test]
+fn none_of_these_wins_where_no_candidate_fits() {
+    let sandbox = trained();
+    let lone = |text| ask(&sandbox, text, "MS", json!(["STENOSIS"]), "--explain").remove(0);
+    let fitting = lone("A rheumatic valve with MS and an atrial murmur.");
+    assert_eq!(fitting["choice"], "STENOSIS");
+    let defined = lone("Tables were made in a Microsoft spreadsheet (MS).");
+    assert_eq!(defined["choice"], Value::Null);
+    assert_contains(&defined["explanation"].to_string(), "the text defines MS");
+    let none = |answer: &Value| answer["none"].as_f64().unwrap();
+    assert!(none(&lone("A relapse of MS with myelin lesions in the brain.")) > 2.0 * none(&fitting));
+    assert!((none(&defined) + defined["candidates"][0]["probability"].as_f64().unwrap() - 1.0).abs() < 1e-9);
+}
+
+#[test]
+fn a_fitted_and_sampled_model_is_the_same_for_any_threads_memory_and_shards() {
+    let sandbox = Sandbox::new();
+    let mut lines = citations(6000);
     sandbox.write("terms.tsv", VOCABULARY);
     sandbox.write("whole.jsonl", lines.concat());
     Rng::with_seed(1).shuffle(&mut lines);
     for (number, shard) in lines.chunks(700).enumerate() {
         sandbox.write(&format!("shards/{number}.jsonl"), shard.concat());
     }
-    sandbox.ok("build whole.jsonl --vocabulary terms.tsv --threads 1 --out model");
-    assert!(
-        sandbox.read("model")
-            == sandbox.fresh_model("shards --vocabulary terms.tsv --threads 3 --memory 80MiB")
-    );
+    for caps in ["", "--sample 1200 --max-words 200 --citations-a-concept 40"] {
+        sandbox.ok(&format!("build whole.jsonl --vocabulary terms.tsv {caps} --threads 1 --out model"));
+        let again = format!("shards --vocabulary terms.tsv {caps} --threads 3 --memory 80MiB");
+        assert!(sandbox.read("model") == sandbox.fresh_model(&again), "{caps}");
+        assert_eq!(
+            ask_ms(&sandbox, "A rheumatic murmur suggested MS of the valve.", "")["choice"],
+            "STENOSIS"
+        );
+        // A third of the citations name it, however few of them are read.
+        let citations = sandbox.json("show STENOSIS --model model")["citations"].as_f64().unwrap();
+        assert!((1300.0..2700.0).contains(&citations), "{citations}");
+        let weights = Blend::open(&Model::open(&sandbox.path("model")).unwrap()).unwrap().weights();
+        assert_ne!(weights, Blend::open(&Model::open(&trained().path("model")).unwrap()).unwrap().weights());
+    }
 }
 
 #[test]

@@ -27,9 +27,19 @@ fn a_model_and_a_vocabulary_give_the_answers_that_they_gave() {
                 "disambiguate notes.jsonl --model model.smm --vocabulary concepts.smv --method {method}"
             ));
             assert_eq!((then.lines().count(), now.len()), (2, 2));
-            for (then, now) in then.lines().map(|line| serde_json::from_str(line).unwrap()).zip(now) {
-                let probability = |answer: &Value| answer["candidates"][0]["probability"].as_f64().unwrap();
-                assert!((probability(&then) - probability(&now)).abs() < 1e-6, "{then}\n{now}");
+            for (then, now) in then.lines().map(|line| serde_json::from_str::<Value>(line).unwrap()).zip(now)
+            {
+                let log_odds = |answer: &Value| {
+                    let probability = |at: usize| answer["candidates"][at]["probability"].as_f64().unwrap();
+                    (probability(0) / probability(1)).ln()
+                };
+                assert_eq!(then["choice"], now["choice"]);
+                if method == "blend" && then.get("none").is_none() {
+                    // Such a model's weights are for signals that are gone, so only its verdict must stand.
+                    assert!(log_odds(&now).abs() > 3.0, "{now}");
+                } else {
+                    assert!((log_odds(&then) - log_odds(&now)).abs() < 1e-4, "{then}\n{now}");
+                }
             }
         }
     }

@@ -10,7 +10,7 @@ use crate::support::{Sandbox, assert_contains, gzip, repository};
 
 const VOCABULARY: &str = "--vocabulary examples/concepts.csv";
 
-const PRUNED_METHODS: [&str; 1] = ["types"];
+const PRUNED_METHODS: [&str; 2] = ["types", "blend"];
 
 pub fn with_examples() -> Sandbox {
     let sandbox = Sandbox::new();
@@ -126,7 +126,7 @@ fn a_rare_type_or_concept_of_the_users_own_is_pruned() {
     };
     let common: String = (0..6).map(|id| record(id, "Wardname")).collect();
     sandbox.write("notes.jsonl", common + &record(9, "Patient:Zorblat").repeat(7));
-    sandbox.ok(&format!("build notes.jsonl {VOCABULARY} --min-documents 5 --method types"));
+    sandbox.ok(&format!("build notes.jsonl {VOCABULARY} --min-documents 5"));
     sandbox.ok("publish model.smm --to out/store");
     sandbox.ok("export model.smm --format tsv --out out/tables");
     assert!(holds(&sandbox, "out/tables", "wardname") && !holds(&sandbox, "out", "zorblat"));

@@ -21,7 +21,7 @@ pub struct Caps {
 
 impl Default for Caps {
     fn default() -> Self {
-        Self { sample: 1_000_000, words: 1 << 18, citations_a_concept: 192, held_out: None }
+        Self { sample: 1_000_000, words: 1 << 18, citations_a_concept: 256, held_out: None }
     }
 }
 

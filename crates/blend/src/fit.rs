@@ -19,12 +19,12 @@ pub fn fit(cases: &[Case], start: &Weights, pull: f32) -> Result<Weights> {
     let mut scores = Scores::default();
 
     let mut problem = Problem::new(signal_columns(Signal::OF_CHOICE));
-    for (case, weight) in with_rivals.clone().filter(|(case, _)| !case.is_spliced) {
+    for (case, weight) in with_rivals.clone().filter(|(case, _)| !case.is_for_mixture) {
         let seen = case.fairly_seen();
         for (candidate, &is_right) in case.is_right.iter().enumerate() {
             let evidence = &seen.document[candidate];
             let values = Signal::OF_CHOICE.iter().map(|&signal| evidence[signal]);
-            problem.push_outcome(values, case.seen.regime, is_right);
+            problem.push_outcome(values, 0.0, case.seen.regime, is_right);
         }
         problem.examples.end_example(weight);
     }
@@ -34,11 +34,14 @@ pub fn fit(cases: &[Case], start: &Weights, pull: f32) -> Result<Weights> {
     for (case, weight) in with_rivals {
         scores.weigh_contexts(&case.fairly_seen(), &choice);
         // Only differences matter, and the optimiser judges a column's scale by its values.
-        let mean = scores.by_sentence.iter().sum::<f32>() / case.is_right.len() as f32;
-        scores.by_sentence.iter_mut().for_each(|score| *score -= mean);
+        for verdict in [&mut scores.by_sentence, &mut scores.by_document] {
+            let mean = verdict.iter().sum::<f32>() / verdict.len() as f32;
+            verdict.iter_mut().for_each(|score| *score -= mean);
+        }
         for (candidate, &is_right) in case.is_right.iter().enumerate() {
             problem.push_outcome(
                 scores.mixture_values(candidate, case.seen.cohesion),
+                scores.prior[candidate],
                 case.seen.regime,
                 is_right,
             );
@@ -54,8 +57,8 @@ pub fn fit(cases: &[Case], start: &Weights, pull: f32) -> Result<Weights> {
         scores.expect(&case.seen);
         let has_answer = case.is_right.contains(&true);
         let values = Signal::OF_FIT.iter().map(|&signal| scores.expected[signal]);
-        problem.push_outcome(values, scores.expected_regime, has_answer);
-        problem.push_outcome([], scores.expected_regime, !has_answer);
+        problem.push_outcome(values, 0.0, scores.expected_regime, has_answer);
+        problem.push_outcome([], 0.0, scores.expected_regime, !has_answer);
         problem.examples.end_example(weight);
     }
     Ok(Weights { fit: problem.solve(&start.fit, pull)?, choice, mixture })
@@ -74,7 +77,13 @@ impl Problem {
         Self { sizes: vec![(0.0, 0.0); columns.len()], columns, examples: Examples::default() }
     }
 
-    fn push_outcome(&mut self, values: impl IntoIterator<Item = f32>, regime: Regime, is_right: bool) {
+    fn push_outcome(
+        &mut self,
+        values: impl IntoIterator<Item = f32>,
+        offset: f32,
+        regime: Regime,
+        is_right: bool,
+    ) {
         let values = values.into_iter().enumerate().filter(|&(_, value)| value != 0.0);
         let features = values.flat_map(|(at, value)| {
             let (squares, count) = &mut self.sizes[at];
@@ -83,7 +92,7 @@ impl Problem {
             Table::slots_of(at, self.columns[at].sharing, regime)
                 .map(|(slot, share)| (slot as u32, value * share))
         });
-        self.examples.push_outcome(features, 0.0, is_right.into());
+        self.examples.push_outcome(features, offset, is_right.into());
     }
 
     fn solve(self, start: &Table, pull: f32) -> Result<Table> {

@@ -12,7 +12,8 @@ const DISSENT: f32 = 0.02;
 pub struct Scores {
     /// The weight of each signal in the choice.
     pub weights: Evidence,
-    /// For each candidate, its score by the sentence, and the log of its probability by the document.
+    /// For each candidate, its score with no context, and what the sentence and the document add to that.
+    pub prior: Vec<f32>,
     pub by_sentence: Vec<f32>,
     pub by_document: Vec<f32>,
     /// What those two count for.
@@ -41,12 +42,22 @@ impl Scores {
     /// One table of weights scores both the sentence and the document.
     pub fn weigh_contexts(&mut self, seen: &Observation, table: &Table) {
         self.weights = table.for_signals(Signal::OF_CHOICE, seen.regime);
+        let weights = &self.weights;
+        let of_context = |evidence: &Evidence| {
+            Signal::OF_CONTEXT.iter().map(|&signal| evidence[signal] * weights[signal]).sum::<f32>()
+        };
         self.by_sentence.clear();
-        self.by_sentence.extend(seen.sentence.iter().map(|evidence| evidence.dot(&self.weights)));
+        self.by_sentence.extend(seen.sentence.iter().map(of_context));
         self.by_document.clear();
-        self.by_document.extend(seen.document.iter().map(|evidence| evidence.dot(&self.weights)));
+        self.by_document.extend(seen.document.iter().map(|evidence| evidence.dot(weights)));
+        self.prior.clear();
+        self.prior.extend(
+            self.by_document.iter().zip(&seen.document).map(|(whole, evidence)| whole - of_context(evidence)),
+        );
         softmax(&mut self.by_document);
-        self.by_document.iter_mut().for_each(|probability| *probability = libm::logf(*probability + DISSENT));
+        for (probability, prior) in self.by_document.iter_mut().zip(&self.prior) {
+            *probability = libm::logf(*probability + DISSENT) - prior;
+        }
     }
 
     /// The values of the [mixture](crate::weights::MIXTURE)'s columns for one candidate.
@@ -61,13 +72,11 @@ impl Scores {
         let between = |apart: f32, cohesive: f32| apart + (cohesive - apart) * seen.cohesion;
         self.sentence_weight = between(weight(0), weight(1));
         self.document_weight = between(weight(2), weight(3));
-        let scores = self.by_sentence.iter().zip(&self.by_document);
+        let scores = self.prior.iter().zip(&self.by_sentence).zip(&self.by_document);
         self.choice.clear();
-        self.choice.extend(
-            scores.map(|(sentence, document)| {
-                self.sentence_weight * sentence + self.document_weight * document
-            }),
-        );
+        self.choice.extend(scores.map(|((prior, sentence), document)| {
+            prior + self.sentence_weight * sentence + self.document_weight * document
+        }));
         let total = log_sum(self.choice.iter().copied());
         self.choice.iter_mut().for_each(|score| *score -= total);
     }

@@ -19,7 +19,7 @@ use crate::lessons::layer::Question;
 use crate::signal::{Evidence, Observation};
 
 /// What a scorer remembers of terms and concepts, unless it is told otherwise.
-const MEMORY: usize = 16 << 20;
+const MEMORY: usize = 48 << 20;
 /// The most candidates whose evidence in one stretch is remembered.
 const MOST_REMEMBERED: usize = 20_000;
 
@@ -128,7 +128,7 @@ impl<'a> Reading<'_, 'a> {
         let mut has_features = false;
         for (number, layer) in scorer.blend.layers.iter().enumerate() {
             let lesson = layer.lesson(term.key)?;
-            if lesson.is_some() || layer.has_shared_weights() {
+            if lesson.is_some() || layer.is_for_all_terms {
                 if !std::mem::replace(&mut has_features, true) {
                     let written = &self.document.text()[self.document.place(span)];
                     scorer.find_features(words_of(self.document, span), written);

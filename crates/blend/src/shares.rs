@@ -1,7 +1,7 @@
 //! Splitting the log-odds between two outcomes among the kinds of evidence.
 
 use crate::formula::Scores;
-use crate::signal::{Observation, Signal};
+use crate::signal::{Evidence, Observation, Signal};
 
 /// Signals that a reader would think of as one.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -60,12 +60,18 @@ pub struct Share {
 pub fn of_choice(seen: &Observation, scores: &Scores, one: usize, other: usize) -> Vec<Share> {
     // The document's say is capped, and each of its signals loses the same part.
     let uncapped = seen.document[one].dot(&scores.weights) - seen.document[other].dot(&scores.weights);
-    let capped = scores.by_document[one] - scores.by_document[other];
-    let kept = if uncapped == 0.0 { 0.0 } else { scores.document_weight * capped / uncapped };
+    let capped =
+        (scores.by_document[one] + scores.prior[one]) - (scores.by_document[other] + scores.prior[other]);
+    let kept = scores.document_weight * if uncapped.abs() < 1e-3 { 1.0 } else { capped / uncapped };
     let parts = Signal::OF_CHOICE.iter().map(|&signal| {
-        let sentence = scores.sentence_weight * (seen.sentence[one][signal] - seen.sentence[other][signal]);
-        let document = kept * (seen.document[one][signal] - seen.document[other][signal]);
-        (Topic::of(signal), scores.weights[signal] * sentence, scores.weights[signal] * document)
+        let lead = |evidence: &[Evidence]| {
+            scores.weights[signal] * (evidence[one][signal] - evidence[other][signal])
+        };
+        if Signal::OF_CONTEXT.contains(&signal) {
+            (Topic::of(signal), scores.sentence_weight * lead(&seen.sentence), kept * lead(&seen.document))
+        } else {
+            (Topic::of(signal), 0.0, (1.0 - scores.document_weight + kept) * lead(&seen.document))
+        }
     });
     by_topic(parts)
 }

@@ -210,13 +210,13 @@ impl<'a> Reporter<'a> {
             let used = usage.sense(&sense.cui);
             let indexed = examples(Source::Indexing, &sense.cui);
             let labels = examples(Source::Labels, &sense.cui);
-            let beyond_chance = used.and_then(|used| used.beyond_chance).unwrap_or(0);
+            let corroborated = used.map_or(0, |used| used.corroborated);
             senses.push(SenseReport {
                 cui: sense.cui.to_string(),
                 name: sense.name.to_string(),
-                share: beyond_chance as f64 + indexed as f64 + labels as f64 + f64::from(prior),
+                share: corroborated as f64 + indexed as f64 + labels as f64 + f64::from(prior),
                 unambiguous: sense.profile.citations,
-                corroborated: used.map_or(0, |used| used.corroborated),
+                corroborated,
                 indexed,
                 labels,
                 doubt: used.map_or(0.0, |used| used.doubt.into()),

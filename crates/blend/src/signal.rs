@@ -61,7 +61,7 @@ signals! {
     /// The probability that the term seldom means it.
     Doubt = "doubt", Against, Always;
     /// The log of how often the corpus bears it out as the term's sense, against the average candidate.
-    Share = "share", For, ByRegime;
+    Share = "share", For, Always;
     /// Its types against those of the terms that end in a word of the same stem.
     Stem = "stem", For, ByRegime;
     /// How often concepts of its types are mentioned.
@@ -74,7 +74,7 @@ signals! {
     /// How well one of its names spells the long form that the document gives for the term.
     LongForm = "long-form", For, Always;
     /// How many of the document's other terms can mean it.
-    Named = "named", For, ByRegime;
+    Named = "named", For, Always;
     /// How many mean a parent, a sibling or a child of it.
     Kin = "kin", For, Always;
     /// The term is none of its names, and the document lacks the words that set those names apart: "malaria"
@@ -89,11 +89,11 @@ signals! {
     Words = "words", For, ByRegime;
     /// The context's topics against those of its citations.
     Topics = "topics", For, ByRegime;
-    /// The context's words against its names, definitions and relatives.
+    /// The context's words against its names, definitions and relatives, as far as it lacks a profile.
     GlossWords = "gloss-words", For, ByRegime;
     /// The context's topics against the topics of those.
     GlossTopics = "gloss-topics", For, ByRegime;
-    /// The same again, as far as it lacks a profile.
+    /// The same, as far as it lacks a profile.
     UnseenTopics = "unseen-topics", For, ByRegime;
     /// Its types against the context's words.
     Types = "types", For, ByRegime;
@@ -142,6 +142,12 @@ impl Signal {
             Neighbours,
             Adjacent,
         ]
+    };
+
+    /// Those of them that differ between the sentence and the document.
+    pub const OF_CONTEXT: &[Self] = {
+        use Signal::*;
+        &[Words, Topics, GlossWords, GlossTopics, UnseenTopics, Types, Neighbours, Adjacent]
     };
 
     /// Those that say whether any candidate is right. The others only compare one with another.
@@ -204,7 +210,7 @@ impl IndexMut<Signal> for Evidence {
 /// What kind of question a mention poses, which decides how much each signal weighs.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Regime {
-    /// Whether the term is a short form.
+    /// Whether the term is a short form or a symbol.
     pub is_short: bool,
     /// From 0 to 1, how far the least known candidate lacks a profile and a definition. Subjects can only be
     /// compared between senses that have them; for the others, what the term usually means counts for more.

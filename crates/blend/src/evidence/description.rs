@@ -108,7 +108,7 @@ impl Description<'_> {
         self.types.iter().copied().map(score).reduce(f32::max).unwrap_or(0.0)
     }
 
-    fn bytes(&self) -> usize {
+    pub fn bytes(&self) -> usize {
         let Profile { words, topics, neighbours, .. } = &self.profile;
         let is_owned = matches!(words, std::borrow::Cow::Owned(_));
         let profile = if is_owned { words.len() + topics.len() + neighbours.len() } else { 0 };

@@ -12,8 +12,11 @@ use crate::signal::{Evidence, Signal};
 
 /// Keeps the crumbs of a gloss that is little but the term from being magnified.
 const SLIGHT_REST: f32 = 0.05;
-/// About what a sentence of an abstract has with the rest.
-const FULL_COHESION: f32 = 0.4;
+/// What being in one document adds to the cosine between a sentence and the rest.
+const SAME_DOCUMENT: f32 = 0.25;
+/// What that sum comes to, times the rest's share, for two unrelated sentences and for a sentence of an abstract.
+const APART: f32 = 0.18;
+const COHESIVE: f32 = 0.48;
 
 /// Cuts `whole` into equal pieces of at most `most` words, and gives the one that holds `word`.
 pub fn piece_of(whole: Range<usize>, word: usize, most: usize) -> Range<usize> {
@@ -105,7 +108,7 @@ impl Scope {
         let Description { profile, gloss, .. } = candidate;
         evidence[Signal::Words] = self.words.cosine(&profile.words);
         evidence[Signal::Topics] = candidate.trust() * self.topics.cosine(&profile.topics).sqrt();
-        evidence[Signal::GlossWords] = self.words.cosine(&gloss.words);
+        evidence[Signal::GlossWords] = (1.0 - candidate.trust()) * self.words.cosine(&gloss.words);
         evidence[Signal::GlossTopics] = self.gloss_cosine(gloss).sqrt();
         evidence[Signal::UnseenTopics] = (1.0 - candidate.trust()) * evidence[Signal::GlossTopics];
         evidence[Signal::Types] = candidate.best_type(|code| self.types.get(code).copied().unwrap_or(0.0));
@@ -138,7 +141,10 @@ impl Scope {
         let product = self.topics.dot_sums(&whole.topics) * share;
         let rest_square = (all * all - 2.0 * product + own * own).max(0.0) + SLIGHT_REST * all * all;
         let cosine = (product - own * own) / own.max(1.0) / rest_square.sqrt();
-        (cosine * (1.0 - share) / FULL_COHESION).clamp(0.0, 1.0)
+        let cohesion = ((cosine.max(0.0) + SAME_DOCUMENT) * (1.0 - share) - APART) / (COHESIVE - APART);
+        // A sentence with few words of its own cannot show that it is apart.
+        let words = self.words.entries().iter().filter(|word| self.has(id_of(word))).count() as f32;
+        cohesion.clamp(1.0 / (1.0 + words * words.sqrt()), 1.0)
     }
 
     /// How many of its words name an organism.

@@ -1,5 +1,6 @@
 //! A term with its candidates, and the evidence for them that no document changes.
 
+use std::cmp::Reverse;
 use std::sync::Arc;
 
 use sensemill_core::Result;
@@ -9,6 +10,7 @@ use sensemill_vocabulary::{NameKind, Reading};
 use super::description::Description;
 use crate::knowledge::Knowledge;
 use crate::profile::passage::{Token, is_short_term, name_key, term_key};
+use crate::profile::record::Profile;
 use crate::profile::type_cues::Cue;
 use crate::profile::usage::Usage;
 use crate::signal::{Evidence, Regime, Signal};
@@ -27,18 +29,20 @@ pub struct Term<'a> {
     pub candidates: Vec<Arc<Description<'a>>>,
     /// For each candidate, the signals that hold in every document, and [`Signal::Unqualified`] until one qualifies it.
     pub evidence: Vec<Evidence>,
+    copied_bytes: usize,
 }
 
 impl<'a> Term<'a> {
     pub fn new(
         written: &str,
         tokens: &[Token],
-        candidates: Vec<Arc<Description<'a>>>,
+        mut candidates: Vec<Arc<Description<'a>>>,
         knowledge: Knowledge<'a>,
     ) -> Result<Self> {
-        let regime = Regime { is_short: is_short_term(tokens), bareness: 0.0 };
+        let copied_bytes = level_species(&mut candidates);
         let evidence = vec![Evidence::default(); candidates.len()];
-        let mut term = Self { key: term_key(tokens), regime, candidates, evidence };
+        let mut term =
+            Self { key: term_key(tokens), regime: Regime::default(), candidates, evidence, copied_bytes };
         term.weigh_names(written, tokens, knowledge)?;
         term.weigh_concepts(tokens, knowledge);
         term.regime.bareness = term.evidence.iter().map(Regime::bareness_of).fold(0.0, f32::max);
@@ -49,7 +53,10 @@ impl<'a> Term<'a> {
     }
 
     pub fn bytes(&self) -> usize {
-        2 * size_of::<Self>() + size_of_val(&self.candidates[..]) + size_of_val(&self.evidence[..])
+        2 * size_of::<Self>()
+            + size_of_val(&self.candidates[..])
+            + size_of_val(&self.evidence[..])
+            + self.copied_bytes
     }
 
     /// What kind of name the term is to each candidate.
@@ -58,6 +65,8 @@ impl<'a> Term<'a> {
         let mut readings = readings.transpose()?.unwrap_or_default();
         readings.sort_by_key(|reading| reading.cui);
         let name = name_key(tokens);
+        let is_short = is_short_term(tokens);
+        self.regime.is_short = is_short || readings.iter().any(is_symbol);
         for (candidate, evidence) in self.candidates.iter().zip(&mut self.evidence) {
             let first = readings.partition_point(|reading| reading.cui < &*candidate.cui);
             let own = readings[first..].iter().take_while(|reading| reading.cui == &*candidate.cui);
@@ -67,11 +76,11 @@ impl<'a> Term<'a> {
             if own.clone().any(is_symbol) {
                 let is_spelt_so = own.clone().any(|reading| has_same_capitals(reading.written, written));
                 evidence[Signal::SymbolCase] = (!is_spelt_so).into();
-            } else if !candidate.is_called(name, self.regime.is_short) {
-                let has_other_case = candidate.is_called(name, !self.regime.is_short);
+            } else if !candidate.is_called(name, is_short) {
+                let has_other_case = candidate.is_called(name, !is_short);
                 evidence[Signal::WrongCase] = has_other_case.into();
                 let is_no_name = !has_other_case && kind.is_none() && !written.is_empty();
-                evidence[Signal::Unqualified] = (is_no_name && !self.regime.is_short).into();
+                evidence[Signal::Unqualified] = (is_no_name && !is_short).into();
             }
         }
         Ok(())
@@ -113,6 +122,34 @@ impl<'a> Term<'a> {
             }
         }
     }
+}
+
+/// Among genes of several species, which one has a profile is an accident of which has a name of its own, and
+/// orthologues are written about in the same words. So all go by their glosses, and orthologues by the same one.
+/// Gives the bytes of the copies that this makes.
+fn level_species(candidates: &mut [Arc<Description<'_>>]) -> usize {
+    let species = |gene: &Description<'_>| gene.organism.as_ref().map(|organism| organism.key);
+    let mut genes: Vec<_> = candidates.iter_mut().filter(|sense| sense.organism.is_some()).collect();
+    if genes.iter().all(|gene| species(gene) == species(genes[0])) {
+        return 0;
+    }
+    genes.sort_by_cached_key(|gene| {
+        (gene.name.to_ascii_lowercase(), Reverse(gene.gloss.words.len()), gene.key)
+    });
+    let mut bytes = 0;
+    for orthologues in genes.chunk_by_mut(|a, b| a.name.eq_ignore_ascii_case(&b.name)) {
+        let fullest = orthologues[0].clone();
+        for gene in orthologues {
+            let levelled = Description {
+                profile: Profile::default(),
+                gloss: fullest.gloss.clone(),
+                ..(***gene).clone()
+            };
+            bytes += levelled.bytes();
+            **gene = Arc::new(levelled);
+        }
+    }
+    bytes
 }
 
 fn is_symbol(reading: &Reading<'_>) -> bool {

@@ -21,7 +21,7 @@ use crate::scorer::Scorer;
 use crate::signal::Observation;
 
 const FOLDS: usize = 3;
-/// Shared weights are kept if, on terms whose labels they have not seen, they gain this many standard errors.
+/// Shared weights serve all terms if, on terms whose labels they have not seen, they gain this many standard errors.
 const CONVINCING: f32 = 2.0;
 
 /// A user's answer for one mention.
@@ -77,9 +77,11 @@ impl<'a> Labelled<'a> {
         })
     }
 
-    /// Whether the answer is likelier than every other of these outcomes.
-    fn is_right(&self, outcomes: &[f32]) -> bool {
-        outcomes.iter().enumerate().all(|(at, other)| at == self.answer || *other < outcomes[self.answer])
+    /// What these outcomes earn: 1 if the answer leads, and its share in a tie.
+    fn credit(&self, outcomes: &[f32]) -> f64 {
+        let best = outcomes.iter().copied().fold(f32::MIN, f32::max);
+        f64::from(outcomes[self.answer] == best)
+            / outcomes.iter().filter(|&&other| other == best).count() as f64
     }
 }
 
@@ -97,18 +99,19 @@ pub fn adapt(
     }
     let all: Vec<_> = labelled.iter().collect();
     let shares = helps_other_terms(&all)?;
-    let (taught, accuracy_after) = rayon::join(|| Taught::fit(&all, shares), || cross_validate(&all, shares));
+    let (taught, accuracy_after) = rayon::join(|| Taught::fit(&all), || cross_validate(&all, shares));
     let taught = taught?;
 
     let lessons = taught.lessons.iter().map(|(&term, lesson)| (term, lesson.to_bytes()));
     let shared = taught.shared.0.iter().map(|(&class, weights)| (class, weights.bytes().into()));
     let terms = write_table(lessons, writer.blocks())?;
     let shared = write_table(shared, writer.blocks())?;
-    LayerIndex { source: Source::Labels, terms, shared }.add_to(writer, blend.layers.len())?;
+    LayerIndex { source: Source::Labels, terms, shared, is_for_all_terms: shares }
+        .add_to(writer, blend.layers.len())?;
     Ok(Adapted {
         labels: all.len() as u64,
         terms: taught.lessons.len() as u64,
-        accuracy_before: all.iter().filter(|one| one.is_right(&one.before)).count() as f64 / all.len() as f64,
+        accuracy_before: all.iter().map(|one| one.credit(&one.before)).sum::<f64>() / all.len() as f64,
         accuracy_after: accuracy_after?,
         improves_unlabelled_terms: shares,
     })
@@ -167,9 +170,8 @@ fn helps_other_terms(labelled: &[&Labelled<'_>]) -> Result<bool> {
         for one in tried.into_iter().filter(|one| one.choice().is_some()) {
             let mut after = one.before.clone();
             shared.apply(one.question(), &mut after)?;
-            let is_chosen =
-                |outcomes: &[f32]| f32::from(one.is_right(&outcomes[..one.term.candidates.len()]));
-            gains.entry(one.term.key).or_default().push(is_chosen(&after) - is_chosen(&one.before));
+            let credit = |outcomes: &[f32]| one.credit(&outcomes[..one.term.candidates.len()]) as f32;
+            gains.entry(one.term.key).or_default().push(credit(&after) - credit(&one.before));
         }
         Ok(gains
             .into_values()
@@ -188,11 +190,11 @@ fn cross_validate(labelled: &[&Labelled<'_>], shares: bool) -> Result<Option<f64
     let right_in = |fold: usize| {
         let (tried, fitted): (Vec<_>, Vec<_>) =
             labelled.iter().copied().partition(|one| one.document % FOLDS == fold);
-        let taught = Taught::fit(&fitted, shares)?;
-        tried.iter().map(|one| Ok(usize::from(one.is_right(&taught.apply(one)?)))).sum::<Result<usize>>()
+        let taught = Taught::fit(&fitted)?;
+        tried.iter().map(|one| Ok(one.credit(&taught.apply(one, shares)?))).sum::<Result<f64>>()
     };
-    let right = (0..FOLDS).into_par_iter().map(right_in).sum::<Result<usize>>()?;
-    Ok(Some(right as f64 / labelled.len() as f64))
+    let right = (0..FOLDS).into_par_iter().map(right_in).collect::<Result<Vec<_>>>()?;
+    Ok(Some(right.iter().sum::<f64>() / labelled.len() as f64))
 }
 
 /// What some labels teach.
@@ -202,8 +204,8 @@ struct Taught<'l> {
 }
 
 impl<'l> Taught<'l> {
-    fn fit(labelled: &[&'l Labelled<'_>], shares: bool) -> Result<Self> {
-        let shared = if shares { fit_shared(labelled)? } else { SharedWeights::default() };
+    fn fit(labelled: &[&'l Labelled<'_>]) -> Result<Self> {
+        let shared = fit_shared(labelled)?;
         let mut by_term = BTreeMap::<u64, Vec<_>>::new();
         labelled.iter().for_each(|&one| by_term.entry(one.term.key).or_default().push(one));
         let lessons =
@@ -211,10 +213,13 @@ impl<'l> Taught<'l> {
         Ok(Self { lessons: lessons.collect::<Result<_>>()?, shared })
     }
 
-    fn apply(&self, one: &Labelled<'_>) -> Result<Vec<f32>> {
+    fn apply(&self, one: &Labelled<'_>, shares: bool) -> Result<Vec<f32>> {
         let mut outcomes = one.before.clone();
-        self.shared.apply(one.question(), &mut outcomes)?;
-        if let Some(lesson) = self.lessons.get(&one.term.key) {
+        let lesson = self.lessons.get(&one.term.key);
+        if shares || lesson.is_some() {
+            self.shared.apply(one.question(), &mut outcomes)?;
+        }
+        if let Some(lesson) = lesson {
             one.question().apply_lesson(lesson, Source::Labels, &mut outcomes);
         }
         Ok(outcomes)

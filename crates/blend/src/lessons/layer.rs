@@ -27,6 +27,8 @@ pub struct LayerIndex {
     /// Lessons by the little-endian bytes of their term's key, and shared weights by those of their class.
     pub terms: TableIndex,
     pub shared: TableIndex,
+    /// Whether the shared weights are also for terms that have no lesson.
+    pub is_for_all_terms: bool,
 }
 
 fn section_name(number: usize) -> String {
@@ -125,7 +127,8 @@ impl<'q> Question<'q, '_> {
 pub struct Layer {
     pub source: Source,
     terms: Table,
-    shared: Option<Table>,
+    pub is_for_all_terms: bool,
+    shared: Table,
     file: MappedFile,
 }
 
@@ -134,15 +137,19 @@ impl Layer {
     pub fn open_all(model: &Model) -> Result<Vec<Self>> {
         let file = model.file();
         let mut layers = Vec::new();
-        while let Some(LayerIndex { source, terms, shared }) = model.section(&section_name(layers.len()))? {
-            let shared = (shared != TableIndex::default()).then(|| Table::new(file, shared)).transpose()?;
-            layers.push(Self { source, terms: Table::new(file, terms)?, shared, file: file.clone() });
+        while let Some(LayerIndex { source, terms, shared, is_for_all_terms }) =
+            model.section(&section_name(layers.len()))?
+        {
+            let shared = Table::new(file, shared)?;
+            layers.push(Self {
+                source,
+                is_for_all_terms,
+                terms: Table::new(file, terms)?,
+                shared,
+                file: file.clone(),
+            });
         }
         Ok(layers)
-    }
-
-    pub fn has_shared_weights(&self) -> bool {
-        self.shared.is_some()
     }
 
     /// The lesson of the term with this key.
@@ -158,8 +165,9 @@ impl Layer {
         question: Question<'_, '_>,
         outcomes: &mut [f32],
     ) -> Result<()> {
-        if let Some(shared) = self.shared.as_ref().filter(|_| question.term.candidates.len() > 1) {
-            let weights_of = |class: u64| Ok(shared.get(&class.to_le_bytes())?.map(Coefficients::from_bytes));
+        if self.source == Source::Labels && question.term.candidates.len() > 1 {
+            let weights_of =
+                |class: u64| Ok(self.shared.get(&class.to_le_bytes())?.map(Coefficients::from_bytes));
             question.apply_shared(weights_of, outcomes)?;
         }
         if let Some(lesson) = lesson {

@@ -5,12 +5,14 @@ use std::collections::BTreeMap;
 use hashbrown::HashMap;
 use sensemill_core::Result;
 
-use super::features::Feature;
+use super::features::{BIAS, Feature};
 use super::layer::Source;
 use super::lesson::{Coefficients, Lesson, SenseLesson, offset};
 use crate::logit::{Examples, Prior};
 
-const PRIOR: Prior = Prior::new(0.0, 0.2);
+/// How common a sense is says more than any one word.
+const BIAS_PRIOR: Prior = Prior::new(0.0, 0.1);
+const WORD_PRIOR: Prior = Prior::new(0.0, 0.3);
 /// The most weights that a sense keeps.
 const WEIGHTS_A_SENSE: usize = 1024;
 /// Among more examples than this, a feature that only one has is left out.
@@ -64,7 +66,9 @@ pub fn fit_lesson<'e>(
             Source::Labels => 1.0,
         });
     }
-    let weights = problem.fit(&vec![PRIOR; senses.len() * features.len()])?;
+    let priors: Vec<_> =
+        features.iter().map(|&feature| if feature == BIAS.0 { BIAS_PRIOR } else { WORD_PRIOR }).collect();
+    let weights = problem.fit(&priors.repeat(senses.len()))?;
     let lesson = |((&cui, &examples), weights): ((&&'e str, &u64), &[f32])| {
         let weights = features.iter().copied().zip(weights.iter().copied());
         SenseLesson {

@@ -10,9 +10,9 @@ use super::layer::Question;
 use super::lesson::Coefficients;
 use crate::logit::{Examples, Prior};
 
-/// Signals are few, and each of them is known to matter.
-const SIGNAL_PRIOR: Prior = Prior::new(0.0, 0.5);
-const WORD_PRIOR: Prior = Prior::new(0.0, 1.0);
+/// The method has weighed its signals already.
+const SIGNAL_PRIOR: Prior = Prior::new(0.0, 1.5);
+const WORD_PRIOR: Prior = Prior::new(0.0, 0.4);
 const WEIGHTS_A_CLASS: usize = 2048;
 
 /// A mention whose label is one of its several candidates.
@@ -24,7 +24,6 @@ pub struct Choice<'c, 'a> {
 }
 
 /// Weights by class.
-#[derive(Default)]
 pub struct SharedWeights(pub BTreeMap<u64, Coefficients<'static>>);
 
 impl SharedWeights {

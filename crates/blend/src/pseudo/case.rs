@@ -20,7 +20,10 @@ impl Recipe {
         use Signal::*;
         match self {
             // A long form that only one species' gene lists is no sign of that species.
-            Self::DefinedShortForm | Self::ResolvedTerm => &[Species, Undefined],
+            Self::DefinedShortForm => &[Species, Stem, Familiarity, Undefined],
+            // Its answers are known by the very thing that the shares count.
+            Self::ResolvedTerm => &[Species, Stem, Familiarity, Undefined, Share],
+            // Whether the text names the answer or a rival is up to the recipe.
             Self::PseudoWord | Self::PartOfName => &[
                 SymbolCase,
                 Official,
@@ -30,10 +33,11 @@ impl Recipe {
                 Stem,
                 Familiarity,
                 Undefined,
+                Named,
                 Species,
                 SpeciesAgreed,
             ],
-            Self::NamedSpecies | Self::AsItStands => &[Undefined],
+            Self::NamedSpecies | Self::AsItStands => &[Stem, Familiarity, Undefined],
             Self::Twins => &[],
         }
     }
@@ -50,8 +54,8 @@ pub struct Case {
     pub seen: Observation,
     /// For each candidate, whether it is right. Several may be, or none.
     pub is_right: Vec<bool>,
-    /// Whether the text uses the term in two senses.
-    pub is_spliced: bool,
+    /// Whether it only says how to mix sentence and document, as a text that has the term in two senses does.
+    pub is_for_mixture: bool,
     /// Identifies what the mention means, among all cases.
     pub meaning: u64,
     pub weight: f32,

@@ -69,7 +69,7 @@ impl<'c, 'a> Citation<'c, 'a> {
             tokens,
             long_form: None,
             candidates,
-            is_spliced: false,
+            is_for_mixture: false,
             weight: 1.0,
         }
     }

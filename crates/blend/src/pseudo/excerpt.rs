@@ -34,14 +34,6 @@ impl Excerpt {
         Self::hiding_from(first_end, text, &[hidden], term)
     }
 
-    /// A text with one mention, and without the word before it.
-    pub fn without_word(text: &Text, word: usize, mention: Range<usize>) -> Self {
-        let mut excerpt = Self::new(text, &[], &[]);
-        excerpt.tokens.remove(word);
-        excerpt.mentions.push(mention.start - 1..mention.end - 1);
-        excerpt
-    }
-
     fn hiding_from(start: usize, text: &Text, hidden: &[&[Token]], term: &[Token]) -> Self {
         let (kept, mut rest) = text.passage.tokens().split_at(start);
         let mut excerpt = Self { tokens: kept.into(), ..Self::default() };

@@ -34,6 +34,7 @@ pub const PSEUDO_WORD: Token = Token {
 };
 
 /// A term, some candidates, and which of those it means.
+#[derive(Clone)]
 pub struct Question<'q, 'a> {
     pub recipe: Recipe,
     /// Empty for a pseudo-word.
@@ -43,7 +44,7 @@ pub struct Question<'q, 'a> {
     pub candidates: Vec<(Arc<Description<'a>>, bool)>,
     /// As in [`Case`].
     pub meaning: u64,
-    pub is_spliced: bool,
+    pub is_for_mixture: bool,
     pub weight: f32,
 }
 
@@ -111,12 +112,12 @@ impl<'a> Maker<'a> {
     pub fn case(&mut self, question: &Question<'_, 'a>, kept: impl Fn(usize, bool) -> bool) -> Result<Case> {
         let kept = question.candidates.iter().enumerate().filter(|(at, (_, is_right))| kept(*at, *is_right));
         let (candidates, is_right) = kept.map(|(_, candidate)| candidate.clone()).unzip();
-        let term = Term::new(&question.written, &question.tokens, candidates, self.knowledge)?;
+        let term = Term::new(question.written, &question.tokens, candidates, self.knowledge)?;
         let document =
             self.gatherer.weigh_document(&self.text, self.mention.clone(), &term, question.long_form);
         let mut seen = Observation::default();
         self.gatherer.observe(&self.text, self.mention.clone(), &term, &document, &mut seen);
-        let Question { recipe, meaning, is_spliced, weight, .. } = *question;
-        Ok(Case { recipe, seen, is_right, is_spliced, meaning, weight })
+        let Question { recipe, meaning, is_for_mixture, weight, .. } = *question;
+        Ok(Case { recipe, seen, is_right, is_for_mixture, meaning, weight })
     }
 }

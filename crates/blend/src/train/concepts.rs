@@ -16,9 +16,9 @@ use crate::profile::topics::TOPICS;
 use crate::profile::type_cues::is_held_out_of_cues;
 
 /// A profile has up to this many words, and one more for each of as many citations.
-const WORDS: usize = 128;
-const TOPICS_A_CONCEPT: usize = 64;
-const NEIGHBOURS: usize = 64;
+const WORDS: usize = 192;
+const TOPICS_A_CONCEPT: usize = 96;
+const NEIGHBOURS: usize = 96;
 const BAGS_AT_ONCE: usize = 16;
 
 /// What profiles are made from, and where the contexts of their mentions are counted.

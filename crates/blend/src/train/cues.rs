@@ -63,11 +63,11 @@ const STEM_SMOOTHING: Smoothing = Smoothing { shared: 3.0, each: 0.0 };
 
 /// The log of each cell over what chance would put there.
 fn ratios(cells: &[u32], types: usize, smoothing: Smoothing) -> Vec<i8> {
-    let mut totals = vec![1u64; types];
+    let mut totals = vec![0u64; types];
     for row in cells.chunks(types) {
         totals.iter_mut().zip(row).for_each(|(total, &cell)| *total += u64::from(cell));
     }
-    let all = totals.iter().sum::<u64>() as f32;
+    let all = totals.iter().sum::<u64>().max(1) as f32;
     let shares: Vec<f32> = totals.iter().map(|&total| total as f32 / all).collect();
     let mut ratios = Vec::with_capacity(cells.len());
     for row in cells.chunks(types) {

@@ -74,7 +74,15 @@ pub fn learn(
         indexed_terms: ranges.iter().map(|(_, trained)| trained.indexed_terms).sum(),
     };
     let terms = TableIndex::join(ranges.into_iter().map(|(range, _)| range), &parts, out)?;
-    Ok(Some((LayerIndex { source: Source::Indexing, terms, shared: TableIndex::default() }, trained)))
+    Ok(Some((
+        LayerIndex {
+            source: Source::Indexing,
+            terms,
+            shared: TableIndex::default(),
+            is_for_all_terms: false,
+        },
+        trained,
+    )))
 }
 
 /// How many citations settle each [name](name_of) of the terms that have examples of two senses or more.

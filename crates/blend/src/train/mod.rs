@@ -37,7 +37,7 @@ pub use indexing::Trained;
 use training::{Training, held_out_limit};
 
 /// How strongly a build's weights are drawn to the defaults, and the defaults to zero.
-const PULL_TO_DEFAULTS: f32 = 30.0;
+const PULL_TO_DEFAULTS: f32 = 15.0;
 const PULL_TO_ZERO: f32 = 0.5;
 
 /// Learns from the citations, on the current rayon pool, and adds the result to a model.

@@ -30,7 +30,7 @@ const STRAY: f32 = 0.04;
 const DESCRIBED_TWINS: f32 = 0.15;
 /// The senses of a real word are much closer than random words are. So in this share of the twins, the context
 /// speaks for a random one of them.
-const BLURRED_TWINS: f32 = 0.6;
+const BLURRED_TWINS: f32 = 0.55;
 /// The share of cut names that are asked even though the text no longer has the whole name.
 const CUT_THROUGHOUT: f32 = 0.2;
 
@@ -40,7 +40,7 @@ pub fn far_pseudo_word(citation: &mut Citation<'_, '_>) -> Result<()> {
     let rivals = citation.random.usize(1..=3);
     let Some((excerpt, mut question, rival)) = pseudo_word(citation, word, rivals, 1)? else { return Ok(()) };
     citation.ask(&excerpt, &question)?;
-    question.is_spliced = true;
+    question.is_for_mixture = true;
     let other = rival.sentence.with_mentions(word);
     if citation.chance(PAIRED) {
         let own = excerpt.sentence(citation.random.usize(..excerpt.mentions.len()));

@@ -10,6 +10,8 @@ use super::citation::Citation;
 
 const SHORT_FORMS_A_CITATION: usize = 4;
 
+type Apply = fn(&mut Citation<'_, '_>) -> Result<()>;
+
 /// Real cases are scarce, so all are taken. Of the others, each is made for a share of the citations.
 pub fn apply_all(mut citation: Citation<'_, '_>) -> Result<Vec<Case>> {
     for form in citation.document.short_forms().take(SHORT_FORMS_A_CITATION) {
@@ -17,7 +19,7 @@ pub fn apply_all(mut citation: Citation<'_, '_>) -> Result<Vec<Case>> {
     }
     real::resolved_term(&mut citation)?;
     real::named_species(&mut citation)?;
-    let shares: [(f32, fn(&mut Citation<'_, '_>) -> Result<()>); 6] = [
+    let shares: [(f32, Apply); 6] = [
         (0.25, real::as_it_stands),
         (0.35, made_up::far_pseudo_word),
         (0.15, made_up::near_pseudo_word),

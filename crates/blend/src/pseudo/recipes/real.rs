@@ -21,6 +21,8 @@ const OTHER_NAME: f32 = 0.2;
 const GAP_WEIGHT: f32 = 0.5;
 /// The share of definitions that are also asked with their long form in view.
 const WITH_LONG_FORM: f32 = 0.25;
+/// These cases are scarce, and no others speak of species.
+const SPECIES_WEIGHT: f32 = 3.0;
 /// Enough for any abstract.
 const MOST_SPANS: usize = 1000;
 
@@ -60,10 +62,19 @@ pub fn defined_short_form(citation: &mut Citation<'_, '_>, form: ShortForm<'_>) 
         long_form: None,
         candidates: clear.map(|(sense, likeness)| (sense, likeness >= SAME_NAME)).collect(),
         meaning: term_key(&long),
-        is_spliced: false,
+        is_for_mixture: false,
         weight: if best < SAME_NAME { GAP_WEIGHT } else { 1.0 },
     };
     citation.ask(&excerpt, &question)?;
+    if question.candidates.len() > 1 {
+        // Made-up rivals are easier to tell apart, so real ones must show how far one sentence can be trusted.
+        let mention = citation.random.usize(..excerpt.mentions.len());
+        citation.ask_about(
+            &excerpt.sentence(mention),
+            0,
+            &Question { is_for_mixture: true, ..question.clone() },
+        )?;
+    }
     if citation.chance(WITH_LONG_FORM) {
         citation.ask(&excerpt, &Question { long_form: Some(form.long), ..question })?;
     }
@@ -96,7 +107,8 @@ pub fn resolved_term(citation: &mut Citation<'_, '_>) -> Result<()> {
     Ok(())
 }
 
-/// A gene's name that follows the name of a species, as in "mouse Pax6", with that word taken out.
+/// A gene's name that follows the name of a species, as in "mouse Pax6". The question is about any of the
+/// name's mentions.
 pub fn named_species(citation: &mut Citation<'_, '_>) -> Result<()> {
     let document = citation.document;
     for span in document.spans().iter().take(MOST_SPANS) {
@@ -115,8 +127,7 @@ pub fn named_species(citation: &mut Citation<'_, '_>) -> Result<()> {
         let candidates: Vec<_> = senses.map(|sense| (sense.clone(), is_its(&sense))).collect();
         if candidates.iter().any(|(_, is_right)| *is_right) {
             let question = citation.question(Recipe::NamedSpecies, span, candidates);
-            let excerpt = Excerpt::without_word(&citation.maker.source, before, words);
-            return citation.ask_about(&excerpt, 0, &question);
+            return citation.ask_in_place(&Question { weight: SPECIES_WEIGHT, ..question });
         }
     }
     Ok(())
