@@ -78,7 +78,7 @@ fn it_tells_apart_senses_of_one_type_and_a_sense_never_seen() {
         ("A relapse of MS with a spinal lesion.", "SCLEROSIS"),
         ("A rheumatic murmur suggested MS of the valve.", "STENOSIS"),
         // Only topics tie these words to the definition.
-        ("The solvent left the column for MS after chromatography.", "SPECTROMETRY"),
+        ("The solvent left the column after chromatography, and was sent for MS.", "SPECTROMETRY"),
     ] {
         assert_eq!(ask_ms(&sandbox, text, "")["choice"], sense, "{text}");
     }

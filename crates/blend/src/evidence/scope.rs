@@ -108,7 +108,7 @@ impl Scope {
         let Description { profile, gloss, .. } = candidate;
         evidence[Signal::Words] = self.words.cosine(&profile.words);
         evidence[Signal::Topics] = candidate.trust() * self.topics.cosine(&profile.topics).sqrt();
-        evidence[Signal::GlossWords] = (1.0 - candidate.trust()) * self.words.cosine(&gloss.words);
+        evidence[Signal::GlossWords] = (1.0 - candidate.trust()).sqrt() * self.words.cosine(&gloss.words);
         evidence[Signal::GlossTopics] = self.gloss_cosine(gloss).sqrt();
         evidence[Signal::UnseenTopics] = (1.0 - candidate.trust()) * evidence[Signal::GlossTopics];
         evidence[Signal::Types] = candidate.best_type(|code| self.types.get(code).copied().unwrap_or(0.0));

@@ -133,7 +133,7 @@ impl<'a> Concept<'a> {
         self.words.take_best(size(WORDS) + WORDS.min(read), |_, sum| damp(sum), words);
         self.topics.take_best(size(TOPICS_A_CONCEPT), |_, sum| sum as f32, topics);
         lexicon.take_neighbours(&mut self.neighbours, NEIGHBOURS, neighbours);
-        if std::mem::take(&mut self.owners).count() < training.min_documents {
+        if std::mem::take(&mut self.owners).estimate(thinning) < training.min_documents {
             return Ok(());
         }
         for vector in [&mut *words, &mut *topics, &mut *neighbours] {

@@ -31,7 +31,6 @@ use crate::fit::fit;
 use crate::knowledge::Knowledge;
 use crate::profile::stored::Profiles;
 use crate::pseudo::make_cases;
-use crate::signal::Signal;
 use crate::weights::Weights;
 pub use indexing::Trained;
 use training::{Training, held_out_limit};
@@ -39,6 +38,10 @@ use training::{Training, held_out_limit};
 /// How strongly a build's weights are drawn to the defaults, and the defaults to zero.
 const PULL_TO_DEFAULTS: f32 = 15.0;
 const PULL_TO_ZERO: f32 = 0.5;
+
+/// Weights with no default, which each build must learn: whether concepts with no definition are the common
+/// ones, and how often a short form's sense that nothing is known of is wrong.
+const OF_EACH_VOCABULARY: [&str; 2] = ["choice/undefined/", "fit/unseen/bare-short-form"];
 
 /// Learns from the citations, on the current rayon pool, and adds the result to a model.
 pub fn train(
@@ -89,7 +92,6 @@ pub fn fit_defaults(builds: &[(Model, Corpus, Vocabulary)]) -> Result<Vec<(Strin
         cases.extend(make_cases(corpus, held_out_limit(corpus, caps), knowledge, usize::MAX)?);
     }
     let mut weights = fit(&cases, &Weights::from_named(&[]), PULL_TO_ZERO)?.to_named();
-    // What this one says differs from vocabulary to vocabulary, so each build must learn it.
-    weights.retain(|(name, _)| name.split('/').nth(1) != Some(Signal::Undefined.name()));
+    weights.retain(|(name, _)| !OF_EACH_VOCABULARY.iter().any(|start| name.starts_with(start)));
     Ok(weights)
 }

@@ -23,6 +23,11 @@ impl Owners {
         }
     }
 
+    /// The count, if each record that is a document of its own stands for `thinning` of them.
+    pub fn estimate(&self, thinning: f32) -> u64 {
+        (self.apart as f32 * thinning) as u64 + self.seen.len() as u64
+    }
+
     pub fn count(&self) -> u64 {
         self.apart + self.seen.len() as u64
     }
