@@ -57,7 +57,7 @@ def accuracy(bench: Bench) -> Figures:
         ),
         ([vocabularies / "mesh-diseases-chemicals.csv.zst"], {"bc5cdr-train.pubtator.zst": from_text}),
     ]
-    figures = {}
+    figures: Figures = {}
     for sources, golds in sets:
         with tempfile.TemporaryDirectory(dir=bench.scratch) as folder:
             model = built(bench, Path(folder), sources)

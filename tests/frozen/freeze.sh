@@ -15,9 +15,10 @@ trap 'rm -rf "$scratch"' EXIT
 cd "$scratch"
 cat "$root"/examples/shards/* > shard.mmo
 sed 's/.*/{"text": "&"}/' "$root/examples/note.txt" > notes.jsonl
+echo '{"text": "A yellow discharge.", "mentions": [{"start": 9, "end": 18, "sense": "C0012621"}]}' > labels.jsonl
 "$sensemill" index "$root/examples/concepts.csv" --out concepts.smv > /dev/null
-"$sensemill" build shard.mmo --vocabulary concepts.smv --out model.smm --work work
-"$sensemill" publish model.smm --to store
+"$sensemill" build shard.mmo --vocabulary concepts.smv --out model.smm --work work --labels labels.jsonl
+"$sensemill" publish model.smm --to store --public
 for method in types blend; do
   "$sensemill" disambiguate notes.jsonl --model model.smm --vocabulary concepts.smv --method $method > $method.jsonl
 done

@@ -31,7 +31,7 @@ pub struct Blend {
 }
 
 impl Blend {
-    /// Opens what [`train`](crate::train()) and [`adapt`](crate::adapt) added to a model.
+    /// Opens what [`train`](crate::train()) and [`adapt`](crate::adapt()) added to a model.
     pub fn open(model: &Model) -> Result<Self> {
         if let Some(Section { profiles, weights, .. }) = model.section(Section::NAME)? {
             return Self::new(model, Profiles::open(model.file(), profiles)?, Weights::from_named(&weights));

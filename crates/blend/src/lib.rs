@@ -1,7 +1,7 @@
 //! The `blend` method, which weighs everything that is known about a span's candidates.
 //!
-//! [`train`] learns profiles from a corpus, fits the weights to pseudo-labels and learns from indexing, and
-//! [`adapt`] learns from labels. [`Blend`] opens what they added to a model, and each thread's [`Scorer`] gives
+//! [`train()`] learns profiles from a corpus, fits the weights to pseudo-labels and learns from indexing, and
+//! [`adapt()`] learns from labels. [`Blend`] opens what they added to a model, and each thread's [`Scorer`] gives
 //! the probability of each candidate and of "none of these".
 //!
 //! | Module | Job |
@@ -10,10 +10,11 @@
 //! | `evidence` | From a mention to its `signal`s |
 //! | `formula`, `weights` | From signals to probabilities |
 //! | `pseudo`, `fit`, `logit` | Pseudo-labelled cases, and the weights that suit them |
-//! | `lessons` | What indexing and labels add |
+//! | `lessons`, `adapt` | What indexing and labels add |
 //! | `train` | The passes over the corpus |
 //! | `explain`, `show` | Reasons and reports |
 
+mod adapt;
 mod blend;
 mod caps;
 mod evidence;
@@ -32,10 +33,10 @@ mod signal;
 mod train;
 mod weights;
 
+pub use adapt::{Adapted, Label, adapt};
 pub use blend::Blend;
 pub use caps::Caps;
 pub use explain::Reason;
-pub use lessons::labels::{Adapted, Label, adapt};
 pub use scorer::{Reading, Scorer};
 pub use show::{ConceptReport, SenseReport, TermReport};
 pub use train::{Trained, fit_defaults, train};

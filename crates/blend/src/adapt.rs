@@ -9,14 +9,14 @@ use sensemill_disk::{BlockFile, TableIndex, TableWriter};
 use sensemill_model::ModelWriter;
 use sensemill_vocabulary::Vocabulary;
 
-use super::features::Features;
-use super::layer::{LayerIndex, Question, Source};
-use super::learner::{Example, fit_lesson};
-use super::lesson::Lesson;
-use super::shared::{Choice, SharedWeights};
 use crate::blend::Blend;
 use crate::evidence::reader::words_of;
 use crate::evidence::term::Term;
+use crate::lessons::features::Features;
+use crate::lessons::layer::{LayerIndex, Question, Source};
+use crate::lessons::learner::{Example, fit_lesson};
+use crate::lessons::lesson::Lesson;
+use crate::lessons::shared::{Choice, SharedWeights};
 use crate::scorer::Scorer;
 use crate::signal::Observation;
 
