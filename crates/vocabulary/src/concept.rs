@@ -10,8 +10,7 @@
 use sensemill_core::SemanticType;
 use sensemill_disk::bytes::{take_bytes, take_str};
 
-/// The start of every MeSH id.
-pub(crate) const MESH: &str = "MESH:";
+use crate::ids::MESH;
 
 /// Whether a semantic type, given by its abbreviation, is that of a chemical or a drug.
 pub fn is_chemical_type(abbreviation: &str) -> bool {

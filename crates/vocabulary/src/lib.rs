@@ -10,6 +10,7 @@ mod entry;
 mod facts;
 mod file;
 mod filters;
+pub mod ids;
 mod output;
 mod prefixes;
 mod sources;

@@ -4,6 +4,7 @@ use csv::ByteRecord;
 use sensemill_core::{Identity, Pmid, Result};
 use sensemill_disk::bytes::text;
 use sensemill_disk::delimited::{Header, rows, starts_comment};
+use sensemill_vocabulary::ids::{MESH, NCBI_GENE};
 
 use crate::lines::LineNumbers;
 use crate::{Batch, Chunk, Reader};
@@ -14,9 +15,9 @@ const CONCEPT_HEADINGS: [(&str, &str); 7] = [
     ("concept", ""),
     ("conceptid", ""),
     ("cui", ""),
-    ("geneid", "NCBIGene:"),
-    ("mesh", "MESH:"),
-    ("meshid", "MESH:"),
+    ("geneid", NCBI_GENE),
+    ("mesh", MESH),
+    ("meshid", MESH),
     ("id", ""),
 ];
 const MAX_ID_BYTES: usize = 200;

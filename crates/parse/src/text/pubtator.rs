@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use sensemill_core::{Identity, Result, SemanticType};
 use sensemill_mapper::{Candidate, Mention, byte_positions};
+use sensemill_vocabulary::ids::{MESH, NCBI_GENE, NCBI_TAXON, is_mesh, is_number};
 
 use super::mapping::{EXPANSION, Mappers, Passages, keep};
 use crate::lines::{LineNumbers, last_record, records, report_lines_above};
@@ -181,16 +182,14 @@ fn concept_groups(kind: &str, concepts: &str) -> Vec<Vec<String>> {
 
 /// PubTator leaves out the source of an id where the kind implies it, and gene 10090 is not species 10090.
 fn full_id(kind: &str, id: &str) -> String {
-    let is_number = |text: &str| !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit());
     // GNormPlus adds a gene's species, as in `22059(Tax:10090)`, and marks an inferred species with a star.
     let number = id.trim_start_matches('*').split('(').next().unwrap_or_default();
-    let is_mesh = [7, 10].contains(&id.len()) && id.strip_prefix(['C', 'D']).is_some_and(is_number);
     match kind {
-        "Gene" | "GeneOrGeneProduct" | "FamilyName" if is_number(number) => format!("NCBIGene:{number}"),
+        "Gene" | "GeneOrGeneProduct" | "FamilyName" if is_number(number) => format!("{NCBI_GENE}{number}"),
         "Species" | "OrganismTaxon" | "Strain" | "Genus" if is_number(number) => {
-            format!("NCBITaxon:{number}")
+            format!("{NCBI_TAXON}{number}")
         }
-        _ if is_mesh && (kind.contains("Chemical") || kind.contains("Disease")) => format!("MESH:{id}"),
+        _ if is_mesh(id) && (kind.contains("Chemical") || kind.contains("Disease")) => format!("{MESH}{id}"),
         _ => id.strip_prefix("UMLS:").unwrap_or(id).into(),
     }
 }

@@ -8,8 +8,9 @@ use xxhash_rust::xxh3::xxh3_128;
 use super::entries::{Head, Keys, NameWriter};
 use super::join::Renames;
 use super::other_ids::IdWriter;
-use crate::concept::{MESH, NameKind};
+use crate::concept::NameKind;
 use crate::facts::{Fact, Facts, Link, List, for_each_group};
+use crate::ids::MESH;
 
 /// The hashes are sums, so that they do not depend on how the work was shared out.
 #[derive(Clone, Copy, Default)]

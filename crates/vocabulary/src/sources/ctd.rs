@@ -9,11 +9,11 @@ use sensemill_core::Result;
 use sensemill_disk::delimited::Header;
 
 use super::genes::GENE;
-use super::ids::{cas_number, curie, is_mesh};
 use super::mesh_types;
 use super::rows::{Row, Rows};
-use crate::concept::{MESH, NameKind};
+use crate::concept::NameKind;
 use crate::facts::{FactWriter, Link, List};
+use crate::ids::{MESH, NCBI_GENE, cas_number, curie, is_mesh};
 
 /// What the headings of each vocabulary start with, and the type of a concept that has no tree number.
 const SUBJECTS: [(&str, &str); 4] =
@@ -77,7 +77,7 @@ impl Layout {
     fn full_id(&self, id: &str) -> String {
         match id {
             _ if is_mesh(id) => format!("{MESH}{id}"),
-            _ if self.usual_type == GENE && !id.contains(':') => format!("NCBIGene:{id}"),
+            _ if self.usual_type == GENE && !id.contains(':') => format!("{NCBI_GENE}{id}"),
             _ => id.into(),
         }
     }

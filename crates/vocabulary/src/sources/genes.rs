@@ -6,10 +6,10 @@ use std::path::Path;
 use sensemill_core::Result;
 use sensemill_disk::delimited::Header;
 
-use super::ids::curie;
 use super::rows::{Row, Rows};
 use crate::concept::NameKind;
 use crate::facts::{FactWriter, Link, List};
+use crate::ids::{NCBI_GENE, NCBI_TAXON, curie, is_number};
 use crate::species::Species;
 
 /// The Semantic Network's type for a gene.
@@ -25,10 +25,6 @@ fn add_species(id: &str, species: &str, out: &mut FactWriter<'_>) -> Result<()> 
         Some(species) => out.add(id, List::Types, &format!("{} gene", species.name)),
         None => out.add(id, List::Types, GENE),
     }
-}
-
-fn is_number(field: &str) -> bool {
-    !field.is_empty() && field.bytes().all(|byte| byte.is_ascii_digit())
 }
 
 /// The columns of gene_info.
@@ -100,8 +96,8 @@ impl GeneInfo {
 
     fn read_row(&self, row: &Row<'_>, out: &mut FactWriter<'_>) -> Result<()> {
         let is_name = |name: &&str| *name != "-" && !PLACEHOLDERS.iter().any(|start| name.starts_with(start));
-        let id = &format!("NCBIGene:{}", row.get(self.id));
-        add_species(id, &format!("NCBITaxon:{}", row.get(self.taxon)), out)?;
+        let id = &format!("{NCBI_GENE}{}", row.get(self.id));
+        add_species(id, &format!("{NCBI_TAXON}{}", row.get(self.taxon)), out)?;
         let symbol = row.get(self.symbol);
         out.name(id, row.list(self.official_symbol).find(is_name).unwrap_or(symbol), NameKind::Symbol)?;
         out.name(id, symbol, NameKind::Alias)?;
@@ -177,7 +173,7 @@ impl Hgnc {
             }
         }
         row.list(self.ncbi_gene)
-            .try_for_each(|gene| out.link(id, &format!("NCBIGene:{gene}"), Link::Same))?;
+            .try_for_each(|gene| out.link(id, &format!("{NCBI_GENE}{gene}"), Link::Same))?;
         row.list(self.ensembl).try_for_each(|gene| out.link(id, &format!("Ensembl:{gene}"), Link::Alias))
     }
 }

@@ -12,11 +12,11 @@ use quick_xml::events::{BytesStart, Event};
 use sensemill_core::{Error, IoContext, Result};
 use sensemill_disk::interrupt;
 
-use super::ids::cas_number;
 use super::mesh_types;
 use super::rows::{MAX_ROW, type_name};
-use crate::concept::{MESH, NameKind};
+use crate::concept::NameKind;
 use crate::facts::{FactWriter, Link, List};
+use crate::ids::{MESH, cas_number};
 
 /// MeSH nests eight deep.
 const MAX_DEPTH: usize = 64;

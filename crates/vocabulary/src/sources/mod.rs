@@ -3,7 +3,6 @@
 mod compiled;
 mod ctd;
 mod genes;
-mod ids;
 mod mesh;
 mod mesh_types;
 mod obo;

@@ -9,11 +9,11 @@ use std::path::Path;
 use sensemill_core::{Error, Result};
 use sensemill_disk::Workspace;
 
-use super::ids::{cas_number, curie};
 use super::obo_types::{Class, Hierarchy, HierarchyWriter};
 use super::rows::for_each_line;
 use crate::concept::NameKind;
 use crate::facts::{FactWriter, Link, List};
+use crate::ids::{MESH, cas_number, curie, is_mesh};
 
 /// Types of synonym that are not names for text to match.
 const NOT_NAMES: [&str; 5] = ["SMILES", "InChI", "InChIKey", "FORMULA", "obsolete_synonym"];
@@ -150,7 +150,7 @@ impl Term {
 
     fn link(&mut self, other: &str, link: Link) {
         // Uberon gives places in MeSH's tree under the prefix of MeSH's ids.
-        let is_id = |other: &String| other.strip_prefix("MESH:").is_none_or(super::ids::is_mesh);
+        let is_id = |other: &String| other.strip_prefix(MESH).is_none_or(is_mesh);
         self.links.extend(curie(other).filter(is_id).map(|other| (other, link)));
     }
 

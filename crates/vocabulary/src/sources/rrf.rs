@@ -9,9 +9,10 @@ use sensemill_disk::bytes::text;
 use sensemill_disk::{Run, Workspace, input};
 
 use super::rows::{for_each_line, type_name};
-use crate::concept::{MESH, NameKind, Relation};
+use crate::concept::{NameKind, Relation};
 use crate::facts::{Fact, FactWriter, Link, List};
 use crate::filters::Filters;
+use crate::ids::MESH;
 
 /// The bit of the content view flag (CVF).
 const METAMAP_NLP_VIEW: u64 = 256;

@@ -5,10 +5,10 @@ use std::path::Path;
 
 use sensemill_core::{Error, Result};
 
-use super::ids::is_mesh;
 use super::rows::{for_each_line, type_name};
-use crate::concept::{MESH, NameKind};
+use crate::concept::NameKind;
 use crate::facts::{FactWriter, List};
+use crate::ids::{MESH, is_mesh};
 
 #[derive(serde::Deserialize)]
 struct Entity {

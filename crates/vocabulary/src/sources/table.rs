@@ -6,10 +6,10 @@ use std::path::Path;
 use sensemill_core::{Result, SemanticType};
 use sensemill_disk::delimited::{self, Header};
 
-use super::ids::curie;
 use super::rows::{Row, Rows, type_name};
-use crate::concept::{MESH, NameKind};
+use crate::concept::NameKind;
 use crate::facts::{Fact, FactWriter, Link, List};
+use crate::ids::{MESH, curie};
 
 // What each column may be called, without case, blanks or punctuation, best first.
 const CONCEPT: &[&str] = &["cui", "conceptid", "concept", "id", "identifier", "code"];
