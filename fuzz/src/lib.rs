@@ -57,7 +57,7 @@ pub fn answer_note(model: &Arc<Model>, vocabulary: &Vocabulary) -> Result<()> {
 pub fn unpack(bytes: &[u8], folder: &Path) {
     let mut files = Vec::new();
     for line in bytes.split_inclusive(|&byte| byte == b'\n') {
-        match str::from_utf8(line).ok().and_then(|line| line.strip_prefix("==> ")?.strip_suffix(" <==\n")) {
+        match str::from_utf8(line).ok().and_then(|line| line.strip_circumfix("==> ", " <==\n")) {
             Some(name) => files.push((name, Vec::new())),
             None => files.last_mut().into_iter().for_each(|(_, content)| content.extend(line)),
         }

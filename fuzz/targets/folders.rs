@@ -40,7 +40,7 @@ fn open(path: &Path) -> Result<()> {
             let content = InformationContent::open(&path.join("ic.dat"), &wordnet)?;
             let (synsets, taxonomy) =
                 (wordnet.synsets_of("colds"), Taxonomy::new(wordnet, content, Measure::Lin));
-            synsets.windows(2).for_each(|pair| _ = taxonomy.unscaled(pair[0], pair[1]));
+            synsets.array_windows().for_each(|&[one, other]| _ = taxonomy.unscaled(one, other));
             Ok(())
         }
         _ => Ok(()),

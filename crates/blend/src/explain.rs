@@ -49,8 +49,8 @@ impl Reading<'_, '_> {
             }
             [best, ..] => (best, none, of_fit(&scorer.scores, best)),
         };
-        for (layer, pair) in stages.windows(2).enumerate() {
-            let lead = (pair[1][best] - pair[1][next]) - (pair[0][best] - pair[0][next]);
+        for (layer, [before, after]) in stages.array_windows().enumerate() {
+            let lead = (after[best] - after[next]) - (before[best] - before[next]);
             shares.push(Share { topic: Topic::Layer(layer), lead, is_local: false });
         }
         shares.retain(|share| share.lead.abs() >= FAINT);

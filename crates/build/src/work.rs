@@ -145,7 +145,7 @@ impl WorkFolder {
     /// Closes the folder to all but its owner. If it holds other things too, only sensemill's own are closed.
     pub(crate) fn make_private(&self) -> Result<()> {
         let is_own = |name: &str| {
-            let name = name.strip_prefix('.').unwrap_or(name);
+            let name = name.trim_prefix('.');
             SHELVES.iter().any(|shelf| shelf.0 == name)
                 || name == LOCK
                 || (name.starts_with("report") || name.starts_with("last-")) && name.contains(".json")

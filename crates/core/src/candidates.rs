@@ -4,9 +4,10 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use hashbrown::HashTable;
+use smallvec::SmallVec;
 
 use crate::ranges::{narrow, wide};
-use crate::{SemanticType, stable_hash};
+use crate::{SemanticType, prefetch, stable_hash};
 
 /// A concept that a span may mean.
 #[derive(Clone, Copy, Debug, PartialEq, serde::Serialize)]
@@ -44,13 +45,13 @@ pub struct SharedSenses(Arc<Pool>);
 
 impl<'a> FromIterator<Sense<'a>> for SharedSenses {
     fn from_iter<I: IntoIterator<Item = Sense<'a>>>(senses: I) -> Self {
-        let senses: Vec<_> = senses.into_iter().collect();
+        let senses: SmallVec<_, 8> = senses.into_iter().collect();
         let mut pool = Pool {
-            senses: Vec::with_capacity(senses.len()),
+            senses: SmallVec::with_capacity(senses.len()),
+            types: SmallVec::with_capacity(senses.iter().map(|sense| sense.types.len()).sum()),
             strings: String::with_capacity(
                 senses.iter().map(|sense| sense.cui.len() + sense.name.len()).sum(),
             ),
-            types: Vec::with_capacity(senses.iter().map(|sense| sense.types.len()).sum()),
         };
         for Sense { cui, name, types } in senses {
             pool.push(cui, name, types.iter().copied());
@@ -69,10 +70,17 @@ impl SharedSenses {
         self.0.get(0..self.0.senses.len())
     }
 
+    /// Readies it for a document to take.
+    #[inline]
+    pub fn prefetch(&self) {
+        prefetch(&self.0.senses);
+        prefetch(&self.0.strings);
+    }
+
     /// The bytes that it takes, with what the allocator adds.
     pub fn memory(&self) -> usize {
         let Pool { senses, strings, types } = &*self.0;
-        size_of::<Pool>() + 80 + size_of_val(&senses[..]) + strings.len() + size_of_val(&types[..])
+        size_of::<Pool>() + 48 + size_of_val(&senses[..]) + strings.len() + size_of_val(&types[..])
     }
 }
 
@@ -83,12 +91,13 @@ struct StoredSense {
     types: Range<u32>,
 }
 
-/// Senses, end to end.
+/// Senses, end to end. Most shared lists have one, whose types are then read with no further cache miss.
 #[derive(Clone, Debug, Default)]
+#[repr(C)]
 struct Pool {
-    senses: Vec<StoredSense>,
+    senses: SmallVec<StoredSense, 1>,
+    types: SmallVec<SemanticType, 8>,
     strings: String,
-    types: Vec<SemanticType>,
 }
 
 impl Pool {

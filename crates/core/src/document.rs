@@ -138,6 +138,18 @@ impl Document {
         word.number.map(|number| self.numbering.qualify(number))
     }
 
+    /// The numbers of those words that have one.
+    #[inline]
+    pub fn word_numbers(&self) -> impl Iterator<Item = Number> {
+        self.words.iter().filter_map(|word| self.number_of(word))
+    }
+
+    /// The numbers of those spans that have one.
+    #[inline]
+    pub fn span_numbers(&self) -> impl Iterator<Item = Number> {
+        self.spans.iter().filter_map(|span| self.number_of_span(span))
+    }
+
     /// What stands for a span's spellings and senses, if the mapper numbered it.
     #[inline]
     pub fn number_of_span(&self, span: &Span) -> Option<Number> {

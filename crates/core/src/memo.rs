@@ -61,6 +61,12 @@ impl<T: Copy + Default> Memo<T> {
         }
     }
 
+    /// Readies the slots of these numbers.
+    #[inline]
+    pub fn prefetch(&self, numbers: impl Iterator<Item = Number>) {
+        numbers.filter_map(|number| self.slots.get(self.slot(number))).for_each(crate::prefetch);
+    }
+
     /// Forgets every value.
     pub fn clear(&mut self) {
         self.slots.fill(Default::default());

@@ -23,7 +23,7 @@ impl Pmid {
         let text = text.trim();
         let labelled = text.split_at_checked(4).filter(|(label, _)| label.eq_ignore_ascii_case("pmid"));
         let number = labelled.map_or(text, |(_, rest)| rest.trim_start_matches([':', '-', '_', ' ']));
-        Self::parse(number.strip_suffix(".0").unwrap_or(number))
+        Self::parse(number.trim_suffix(".0"))
     }
 
     /// The number.

@@ -5,7 +5,7 @@
 
 use std::sync::Arc;
 
-use sensemill_core::{Document, Memo, Result, SemanticType, Tally, Totals, stable_hash};
+use sensemill_core::{Document, Memo, Result, SemanticType, Tally, Totals, prefetch, stable_hash};
 use sensemill_disk::{Block, BlockFile, Names, RunWriter};
 use sensemill_extract::{Extraction, Feature, Terms};
 
@@ -15,6 +15,7 @@ const ROW: usize = SemanticType::IN_NETWORK;
 const NO_ROW: u32 = u32::MAX;
 /// A row costs as much memory as the listed events of about this many documents.
 const DOCUMENTS_FOR_A_ROW: u32 = 24;
+const QUEUE: usize = 256;
 /// Beyond this a counter only gets slower, and memory should stay flat under a generous budget.
 const USEFUL_MEMORY: usize = 256 << 20;
 
@@ -62,6 +63,7 @@ struct Table {
     seen: Vec<Seen>,
     type_features: Vec<Option<u32>>,
     rows: Vec<[u32; ROW]>,
+    queue: Vec<(Handle, u16)>,
     events: Vec<(u32, u16)>,
     document: u32,
 }
@@ -89,10 +91,15 @@ impl Counter {
         self.tally.add(document);
         let table = &mut self.table;
         table.document += 1;
+        self.features.prefetch((0..terms.len()).filter_map(|term| terms.number(term)));
         self.term_handles.clear();
-        for term in 0..terms.len() {
+        self.term_handles.extend((0..terms.len()).map(|term| {
             let feature = self.features.get_or(terms.number(term), || table.number(terms.text(term)));
-            self.term_handles.push(table.see(feature));
+            prefetch(&table.seen[feature as usize]);
+            Handle { feature, row: NO_ROW }
+        }));
+        for (term, handle) in self.term_handles.iter_mut().enumerate() {
+            *handle = table.see(handle.feature);
             // Words get document frequencies even inside longer terms, for methods that weigh words.
             terms.inner_words(term).for_each(|word| _ = table.see_name(word));
         }
@@ -113,6 +120,9 @@ impl Counter {
                     trained.iter().for_each(|&semantic_type| table.count(handle, semantic_type));
                 },
             );
+            if table.queue.len() >= QUEUE {
+                table.empty_queue();
+            }
             // Wide windows in one long document could outgrow any budget before the document ends.
             if size_of_val(&table.events[..]) > self.memory / 2 {
                 self.spilt += table.write_run(&self.file, self.sign, &mut self.runs)?;
@@ -141,6 +151,7 @@ impl Table {
             seen: Vec::new(),
             type_features,
             rows: Vec::new(),
+            queue: Vec::new(),
             events: Vec::new(),
             document: 0,
         }
@@ -191,11 +202,25 @@ impl Table {
         Handle { feature, row: seen.row }
     }
 
+    /// Rows are too many for any cache, so an event waits in a queue while its cell is fetched.
     #[inline]
     fn count(&mut self, handle: Handle, semantic_type: SemanticType) {
-        match self.rows.get_mut(handle.row as usize).and_then(|row| row.get_mut(semantic_type.index())) {
-            Some(count) if *count < u32::MAX => *count += 1,
-            _ => self.events.push((handle.feature, semantic_type.index() as u16)),
+        let column = semantic_type.index();
+        match self.rows.get(handle.row as usize).and_then(|row| row.get(column)) {
+            Some(cell) => {
+                prefetch(cell);
+                self.queue.push((handle, column as u16));
+            }
+            None => self.events.push((handle.feature, column as u16)),
+        }
+    }
+
+    fn empty_queue(&mut self) {
+        for (handle, column) in self.queue.drain(..) {
+            match &mut self.rows[handle.row as usize][usize::from(column)] {
+                &mut u32::MAX => self.events.push((handle.feature, column)),
+                count => *count += 1,
+            }
         }
     }
 
@@ -204,6 +229,7 @@ impl Table {
         if self.seen.is_empty() {
             return Ok(0);
         }
+        self.empty_queue();
         let size_before = file.size();
         let (ends, types) = self.group_events();
         let mut order: Vec<_> =

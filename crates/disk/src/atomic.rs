@@ -135,7 +135,7 @@ fn set_mode(file: &File, mode: u32) -> io::Result<()> {
 
 /// The folder that a file lies in, which for a bare name is the current one.
 pub fn folder_of(path: &Path) -> &Path {
-    path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
+    path.parent().filter(|folder| !folder.is_empty()).unwrap_or(Path::new("."))
 }
 
 fn lock_draft(draft: &Path) -> io::Result<File> {

@@ -3,7 +3,8 @@
 //! A block ends where the top byte of the hash changes, or once it is full. Both depend only on the
 //! content, so ranges can be written apart, in parallel, and always join into the same bytes.
 
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::ops::Range;
+use std::sync::OnceLock;
 
 use sensemill_core::{Result, stable_hash};
 
@@ -61,7 +62,7 @@ fn bucket_of(key: u64, buckets: usize) -> usize {
 pub struct TableWriter<'a> {
     file: &'a BlockFile,
     index: TableIndex,
-    pending: Vec<(u64, std::ops::Range<usize>)>,
+    pending: Vec<(u64, Range<usize>)>,
     records: Vec<u8>,
 }
 
@@ -122,7 +123,14 @@ impl<'a> TableWriter<'a> {
 pub struct Table {
     file: MappedFile,
     index: TableIndex,
-    is_checked: Vec<AtomicBool>,
+    layouts: Vec<OnceLock<Layout>>,
+}
+
+/// Where the parts of a checked block's [`Buckets`] lie in the file.
+#[derive(Debug)]
+struct Layout {
+    starts: Range<usize>,
+    records: Range<usize>,
 }
 
 impl Table {
@@ -131,8 +139,8 @@ impl Table {
         if index.first_keys.len() != index.blocks.len() {
             return Err(file.malformed());
         }
-        let is_checked = index.blocks.iter().map(|_| AtomicBool::new(false)).collect();
-        Ok(Self { file: file.clone(), index, is_checked })
+        let layouts = index.blocks.iter().map(|_| OnceLock::new()).collect();
+        Ok(Self { file: file.clone(), index, layouts })
     }
 
     /// The value stored under `name`.
@@ -141,11 +149,11 @@ impl Table {
         let Some(block) = self.index.first_keys.partition_point(|&first| first <= key).checked_sub(1) else {
             return Ok(None);
         };
-        let ArchivedBuckets { starts, records } = self.block(block)?;
+        let (starts, records) = self.buckets(block)?;
         let bucket = bucket_of(key, starts.len().saturating_sub(1));
-        let bounds = starts.get(bucket).zip(starts.get(bucket + 1));
+        let start_of = |bucket: usize| Some(u32::from_le_bytes(*starts.get(bucket)?) as usize);
         let records =
-            bounds.and_then(|(start, end)| records.get(start.to_native() as usize..end.to_native() as usize));
+            start_of(bucket).zip(start_of(bucket + 1)).and_then(|(start, end)| records.get(start..end));
         let mut records = records.ok_or_else(|| self.file.malformed())?;
         while !records.is_empty() {
             let (held, value) = self.take_record(&mut records)?;
@@ -160,7 +168,7 @@ impl Table {
     pub fn for_each<'a>(&'a self, mut each: impl FnMut(&'a [u8], &'a [u8]) -> Result<()>) -> Result<()> {
         for block in 0..self.index.blocks.len() {
             crate::interrupt::check()?;
-            let mut records = &self.block(block)?.records[..];
+            let (_, mut records) = self.buckets(block)?;
             while !records.is_empty() {
                 let (name, value) = self.take_record(&mut records)?;
                 each(name, value)?;
@@ -174,14 +182,26 @@ impl Table {
         take_bytes(records).zip(take_bytes(records)).ok_or_else(|| self.file.malformed())
     }
 
+    /// Where each bucket of a block starts, and its records.
     #[inline]
-    fn block(&self, number: usize) -> Result<&ArchivedBuckets> {
-        let block = self.index.blocks[number];
-        if !self.is_checked[number].load(Ordering::Relaxed) {
-            self.file.block(block)?;
-            self.is_checked[number].store(true, Ordering::Relaxed);
-        }
-        let bytes = self.file.unchecked(block).unwrap_or_default();
-        rkyv::access::<_, rkyv::rancor::Failure>(bytes).map_err(|_| self.file.malformed())
+    fn buckets(&self, block: usize) -> Result<(&[[u8; 4]], &[u8])> {
+        let Layout { starts, records } = self.layouts[block].get().map_or_else(|| self.check(block), Ok)?;
+        let bytes = self.file.bytes();
+        Ok((bytes[starts.clone()].as_chunks().0, &bytes[records.clone()]))
+    }
+
+    #[cold]
+    fn check(&self, block: usize) -> Result<&Layout> {
+        let bytes = self.file.block(self.index.blocks[block])?;
+        let ArchivedBuckets { starts, records } =
+            rkyv::access::<_, rkyv::rancor::Failure>(bytes).map_err(|_| self.file.malformed())?;
+        let place = |address: usize, length: usize| {
+            let start = address - self.file.bytes().as_ptr().addr();
+            start..start + length
+        };
+        Ok(self.layouts[block].get_or_init(|| Layout {
+            starts: place(starts.as_ptr().addr(), size_of_val(&starts[..])),
+            records: place(records.as_ptr().addr(), records.len()),
+        }))
     }
 }

@@ -32,7 +32,9 @@ impl TsvTable {
                     self.writer.write_field(format!("'{text}"))
                 }
                 Cell::Text(text) => self.writer.write_field(text),
-                Cell::Count(count) => self.writer.write_field(itoa::Buffer::new().format(count)),
+                Cell::Count(count) => {
+                    self.writer.write_field(count.format_into(&mut core::fmt::NumBuffer::new()))
+                }
                 Cell::Share(share) => self.writer.write_field(share.to_string()),
             }?;
         }

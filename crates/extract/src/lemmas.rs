@@ -1,6 +1,6 @@
 //! What the normaliser made of recent words, by their numbers.
 
-use sensemill_core::{Memo, Normaliser, Number, WordKind};
+use sensemill_core::{Document, Memo, Normaliser, Number, WordKind};
 
 /// How to get a lemma from its word: keep the start of the word in lower case, and add an ending.
 #[derive(Clone, Copy, Debug, Default)]
@@ -29,6 +29,12 @@ impl Lemmas {
     /// Remembers words in up to this many bytes.
     pub fn within(memory: usize) -> Self {
         Self(Memo::within(memory))
+    }
+
+    /// Readies what it has of a document's words.
+    #[inline]
+    pub(crate) fn prefetch(&self, document: &Document) {
+        self.0.prefetch(document.word_numbers());
     }
 
     /// Does what [`Normaliser::push_lemma`] does.

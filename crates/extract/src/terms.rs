@@ -75,6 +75,7 @@ impl Terms {
 
     /// The same, and quicker for the many documents of one mapper.
     pub fn read_with(&mut self, document: &Document, normaliser: &Normaliser, lemmas: &mut Lemmas) {
+        lemmas.prefetch(document);
         self.read_by(document, &mut |word, out| match document.number_of(word) {
             Some(number) => lemmas.push(number, document.spelling(word), normaliser, out),
             None => normaliser.push_lemma(document.spelling(word), out),

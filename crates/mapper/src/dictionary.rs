@@ -59,7 +59,7 @@ pub(crate) struct Dictionary {
     short_words: HashMap<ShortWord, Known>,
     long_words: HashMap<Box<str>, Known>,
     /// Several words, or one with a sign or in a sentence of capitals, by their [codes](code_of).
-    runs: HashMap<SmallVec<[u32; 4]>, (Senses, [bool; 2])>,
+    runs: HashMap<SmallVec<u32, 4>, (Senses, [bool; 2])>,
     /// The keys of the words end to end, and where each ends.
     keys: String,
     key_ends: Vec<u32>,
@@ -139,14 +139,17 @@ impl Dictionary {
         Ok(known)
     }
 
-    /// Asks the filter about each pair of words. Most answers come from main memory, and here, where nothing
-    /// depends on them, the processor waits for many at once.
+    /// Asks the filter about each pair of words, and readies its answer for the word after a promising pair.
     pub(crate) fn read_pairs(&self, tokens: &mut [Token]) -> Result<()> {
         let Some(vocabulary) = &self.vocabulary else { return Ok(()) };
+        for [first, second] in tokens.array_windows() {
+            vocabulary.prefetch(extended(first.known.hash, second));
+        }
         for index in 1..tokens.len() {
-            let first = &tokens[index - 1].known;
-            if first.starts_name {
-                tokens[index].with_previous = vocabulary.prospect(extended(first.hash, &tokens[index]))?;
+            let pair = extended(tokens[index - 1].known.hash, &tokens[index]);
+            tokens[index].with_previous = vocabulary.prospect(pair)?;
+            if let Some(third) = tokens.get(index + 1).filter(|_| tokens[index].with_previous.starts_name) {
+                vocabulary.prefetch(extended(pair, third));
             }
         }
         Ok(())
@@ -208,7 +211,7 @@ impl Dictionary {
     fn look_up(&mut self, phrase: Phrase<'_>) -> Result<Match> {
         let gap_before = |index: usize| if index == 0 { Gap::Blank } else { phrase.tokens[index].gap };
         let code = |(index, token)| code_of(token, gap_before(index), phrase.is_in_capitals);
-        let codes: SmallVec<[u32; 4]> = phrase.tokens.iter().enumerate().map(code).collect();
+        let codes: SmallVec<u32, 4> = phrase.tokens.iter().enumerate().map(code).collect();
         let (senses, takes_signs) = match self.runs.get(&codes) {
             Some(&run) => run,
             None => {

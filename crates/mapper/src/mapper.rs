@@ -18,7 +18,6 @@ struct Found {
     start: usize,
     found: Match,
     is_defined: bool,
-    is_unambiguous: bool,
 }
 
 /// Fills documents from their text. Give each thread its own, and keep it: it remembers the words it met.
@@ -112,9 +111,9 @@ impl Mapper {
                 self.push_mention(document, words.clone(), *index, &mentions[*index])?;
                 given = &given[1..];
             }
-            for Found { start, found, is_defined, is_unambiguous } in self.found.drain(..) {
+            for Found { start, found, is_defined } in self.found.drain(..) {
                 let words = start as u32..(start + found.words) as u32;
-                let span = document.push_span(words, is_unambiguous);
+                let span = document.push_span(words, self.dictionary.store.is_one(found.senses));
                 span.is_defined_short_form = is_defined;
                 span.number = found.senses.number().filter(|_| !is_defined);
                 self.dictionary.store.push_to(found.senses, document);
@@ -182,8 +181,8 @@ impl Mapper {
                 if found.words > 1 && is_article(rest, start == sentence.start) {
                     found = Match { words: 1, ..Match::default() };
                 } else if !found.senses.is_empty() {
-                    let is_unambiguous = self.dictionary.store.is_one(found.senses);
-                    self.found.push(Found { start, found, is_defined: defined.is_some(), is_unambiguous });
+                    self.dictionary.store.prefetch(found.senses);
+                    self.found.push(Found { start, found, is_defined: defined.is_some() });
                 }
                 start += found.words;
                 rest.tokens = &rest.tokens[found.words..];

@@ -14,7 +14,7 @@ use crate::token::Phrase;
 #[derive(Default)]
 pub(crate) struct Chosen<'v> {
     /// One for each concept, in the order of their ids.
-    pub(crate) readings: SmallVec<[Reading<'v>; 4]>,
+    pub(crate) readings: SmallVec<Reading<'v>, 4>,
     /// Whether those names have the sign before the phrase's first word, and that after its last.
     pub(crate) takes_signs: [bool; 2],
 }
@@ -27,7 +27,7 @@ struct Piece {
     signs: [Sign; 2],
 }
 
-type Pieces = SmallVec<[Piece; 8]>;
+type Pieces = SmallVec<Piece, 8>;
 
 fn push_pieces(word: &str, gap: Gap, signs: [Sign; 2], out: &mut Pieces) {
     let start = out.len();

@@ -44,10 +44,10 @@ impl SenseStore {
     }
 
     pub(crate) fn add(&mut self, vocabulary: &Vocabulary, readings: &[Reading<'_>]) -> Result<Senses> {
-        let mut concepts = SmallVec::<[_; 4]>::new();
+        let mut concepts = SmallVec::<_, 4>::new();
         for reading in readings {
             let (name, types) = vocabulary.describe(reading)?;
-            concepts.push((reading.cui, name, types.collect::<SmallVec<[_; 4]>>()));
+            concepts.push((reading.cui, name, types.collect::<SmallVec<_, 4>>()));
         }
         Ok(self.push(concepts.iter().map(|(cui, name, types)| Sense { cui, name, types }).collect()))
     }
@@ -71,6 +71,12 @@ impl SenseStore {
     #[inline]
     pub(crate) fn is_one(&self, senses: Senses) -> bool {
         self.lists[senses.list as usize - 1].iter().len() == 1
+    }
+
+    /// Readies senses that are not empty for [`push_to`](Self::push_to).
+    #[inline]
+    pub(crate) fn prefetch(&self, senses: Senses) {
+        self.lists[senses.list as usize - 1].prefetch();
     }
 
     /// Gives the senses to the span that was started last.

@@ -130,7 +130,7 @@ impl<'a> Phrase<'a> {
         let before = self.text[..self.tokens[0].start as usize].bytes().rev();
         let opening = before.take(unopened).take_while(|byte| b"([".contains(byte)).count();
         let after = self.after(self.len() - 1);
-        let outside = after.strip_prefix(['+', '-']).unwrap_or(after);
+        let outside = after.trim_prefix(['+', '-']);
         let is_dotted = || self.len() > 1 && self.written().split('.').all(|letter| letter.len() == 1);
         match outside.bytes().take(unclosed).take_while(|byte| b")]".contains(byte)).count() {
             0 => [opening, usize::from(after.starts_with('.') && is_dotted())],

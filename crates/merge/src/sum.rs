@@ -137,6 +137,6 @@ mod tests {
             for_each_feature(runs.merge(0..=u64::MAX)?, |_, _| Ok(()))
         };
         assert!(sum(stable_hash(b"cold")).is_ok());
-        assert!(matches!(sum(7), Err(Error::Damaged { .. })));
+        std::assert_matches!(sum(7), Err(Error::Damaged { .. }));
     }
 }

@@ -25,7 +25,7 @@ impl Ahead {
             &padded
         };
         let (halves, _) = bytes.as_chunks();
-        Self([u8x16::new(halves[0]), u8x16::new(halves[1])])
+        Self([u8x16::from_array(halves[0]), u8x16::from_array(halves[1])])
     }
 
     #[inline(always)]
@@ -82,6 +82,6 @@ impl<const N: usize> Shape<N> {
     #[inline(always)]
     pub(crate) fn starts(&self, bytes: &[u8]) -> bool {
         let fits = |bytes: u8x16| bytes.max(self.low.into()).min(self.high.into()).simd_eq(bytes).all();
-        bytes.first_chunk().is_some_and(|&bytes| fits(u8x16::new(bytes)))
+        bytes.first_chunk().is_some_and(|&bytes| fits(u8x16::from_array(bytes)))
     }
 }

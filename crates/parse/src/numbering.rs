@@ -27,9 +27,7 @@ pub fn order_pubmed_files<T: Clone>(shards: &mut [T], path_of: impl Fn(&T) -> &P
     let mut numbered: Vec<_> =
         shards.iter().filter_map(|shard| Some((numbering(path_of(shard))?, shard.clone()))).collect();
     numbered.sort_by_key(|(numbering, _)| *numbering);
-    for pair in numbered.windows(2) {
-        let ((earlier_year, earlier), before) = &pair[0];
-        let ((year, number), shard) = &pair[1];
+    for [((earlier_year, earlier), before), ((year, number), shard)] in numbered.array_windows() {
         if year > earlier_year && *number == 1 {
             let cause = format!(
                 "this starts a new baseline, which replaces {} and every other file of earlier years: once it \

@@ -52,7 +52,7 @@ pub struct GateOptions {
 impl PublishOptions {
     /// Takes the paths as relative to a manifest's folder.
     pub fn in_manifest(mut self, folder: &Path) -> Self {
-        if as_url(&self.to).is_none() && !self.to.as_os_str().is_empty() {
+        if as_url(&self.to).is_none() && !self.to.is_empty() {
             self.to = folder.join(self.to);
         }
         self.gate.gold.iter_mut().for_each(|gold| *gold = folder.join(&*gold));

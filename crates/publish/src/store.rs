@@ -34,7 +34,7 @@ impl Store {
     /// A folder or `s3://BUCKET/PREFIX`. Nothing is read or made yet.
     pub fn open(location: &Path) -> Result<Self> {
         let backend: Box<dyn Backend> = match as_url(location) {
-            None if location.as_os_str().is_empty() => {
+            None if location.is_empty() => {
                 return Err(Error::refused("the store's name is empty"));
             }
             None if location.is_file() => {

@@ -21,7 +21,7 @@ fn decimal(rows: &Rows, ending: &str) -> String {
 fn binary(rows: &Rows, ending: &[u8]) -> Vec<u8> {
     let mut bytes = format!("{} {}\n", rows.len(), rows[0].1.len()).into_bytes();
     for (word, vector) in rows {
-        bytes.extend(word.bytes().chain([b' ']).chain(vector.iter().flat_map(|value| value.to_le_bytes())));
+        bytes.extend(word.bytes().chain(*b" ").chain(vector.iter().flat_map(|value| value.to_le_bytes())));
         bytes.extend(ending);
     }
     bytes

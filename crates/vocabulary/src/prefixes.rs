@@ -5,7 +5,7 @@
 
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
-use sensemill_core::{Result, stable_hash};
+use sensemill_core::{Result, prefetch, stable_hash};
 use sensemill_disk::{Block, BlockFile, MappedFile, Run, Runs, Sorter, Workspace};
 
 /// Each block is checked before its first use.
@@ -88,17 +88,29 @@ impl Prefixes {
         Self { file: file.clone(), slots: index.slots as usize, blocks }
     }
 
+    /// A hash's slot, which is unchecked until its block is.
+    #[inline]
+    fn find(&self, hash: KeyHash) -> Option<(&[u8; 8], &(Block, AtomicBool))> {
+        let slot = hash.slot(self.slots);
+        let block = self.blocks.get(slot / SLOTS_A_BLOCK)?;
+        Some((self.file.unchecked(block.0)?.as_chunks().0.get(slot % SLOTS_A_BLOCK)?, block))
+    }
+
+    #[inline]
+    pub(crate) fn prefetch(&self, hash: KeyHash) {
+        if let Some((slot, _)) = self.find(hash) {
+            prefetch(slot);
+        }
+    }
+
     #[inline]
     pub(crate) fn prospect(&self, hash: KeyHash) -> Result<Prospect> {
-        let slot = hash.slot(self.slots);
-        let (block, is_checked) =
-            self.blocks.get(slot / SLOTS_A_BLOCK).ok_or_else(|| self.file.malformed())?;
+        let (slot, (block, is_checked)) = self.find(hash).ok_or_else(|| self.file.malformed())?;
         if !is_checked.load(Relaxed) {
             self.file.block(*block)?;
             is_checked.store(true, Relaxed);
         }
-        let slots = self.file.unchecked(*block).unwrap_or_default().as_chunks().0;
-        let held = u64::from_le_bytes(*slots.get(slot % SLOTS_A_BLOCK).ok_or_else(|| self.file.malformed())?);
+        let held = u64::from_le_bytes(*slot);
         let has = |bits: u64| held & bits == bits;
         Ok(Prospect { is_name: has(hash.bits(true)), starts_name: has(hash.bits(false)) })
     }

@@ -162,6 +162,12 @@ impl Vocabulary {
         self.0.prefixes.prospect(key)
     }
 
+    /// Readies the [`prospect`](Self::prospect) of a key.
+    #[inline]
+    pub fn prefetch(&self, key: KeyHash) {
+        self.0.prefixes.prefetch(key);
+    }
+
     /// The names that have this key.
     #[inline]
     pub fn entry(&self, key: &str) -> Result<Option<Entry<'_>>> {

@@ -98,8 +98,9 @@ impl Writer<'_> {
 
     fn phrase(&self, units: &[Unit<'_>], out: &mut String) -> fmt::Result {
         // Match maps count function words only in a composite phrase.
-        let is_composite =
-            units.windows(2).any(|pair| pair[0].function.is_none() && pair[1].function == Some("prep"));
+        let is_composite = units
+            .array_windows()
+            .any(|[unit, next]| unit.function.is_none() && next.function == Some("prep"));
         let mut syntax = Vec::new();
         let mut candidates = Vec::new();
         let mut mappings = vec![Vec::new()];

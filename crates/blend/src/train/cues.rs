@@ -35,7 +35,7 @@ impl Grid {
         if let Some(cell) = self.cells.get(word as usize * self.types + type_code)
             && word != Lexicon::UNKNOWN
         {
-            let _ = cell.fetch_update(Relaxed, Relaxed, |sum| Some(sum.saturating_add(amount)));
+            let _ = cell.try_update(Relaxed, Relaxed, |sum| Some(sum.saturating_add(amount)));
         }
     }
 

@@ -68,7 +68,7 @@ impl Index {
         };
         let budget = Budget::new(self.memory, self.threads, 0)?;
         // The sort needs about as much room as the result, which /tmp may lack.
-        let folder = self.out.parent().filter(|folder| *folder != "").unwrap_or(Path::new("."));
+        let folder = self.out.parent().filter(|folder| !folder.is_empty()).unwrap_or(Path::new("."));
         let space = Workspace::new(folder, budget.shared());
         let index = || sensemill_vocabulary::index(&self.inputs, &self.out, &filters, &space);
         let summary = budget.pool()?.install(index)?;

@@ -152,6 +152,6 @@ mod tests {
         let path = folder.path().join("forged");
         let root = StoredShard { segments: vec![segment], ..Default::default() };
         sensemill_disk::FileWriter::create(&path, KIND).unwrap().finish(&root).unwrap().commit().unwrap();
-        assert!(matches!(StoredShard::open(&path), Err(sensemill_core::Error::Damaged { .. })));
+        std::assert_matches!(StoredShard::open(&path), Err(sensemill_core::Error::Damaged { .. }));
     }
 }

@@ -118,6 +118,7 @@ impl CitationsWriter {
     }
 
     fn add_citation(&mut self, document: &Document) -> Result<()> {
+        self.entries.prefetch(document.word_numbers().chain(document.span_numbers()));
         self.add_tag(document);
         self.add_indexing(document);
         let out = &mut self.citation;
@@ -224,7 +225,7 @@ impl CitationsWriter {
 fn put_span(out: &mut Vec<u8>, document: &Document, span: &Span) {
     let words = document.words_of(span);
     put_number(out, (words.len() as u64) << 1 | u64::from(span.is_unambiguous));
-    words.windows(2).for_each(|pair| put_number(out, (pair[1] - pair[0] - 1).into()));
+    words.array_windows().for_each(|[word, next]| put_number(out, (next - word - 1).into()));
     put_number(out, document.senses(span).len() as u64);
     for sense in document.senses(span) {
         put_bytes(out, sense.cui.as_bytes());

@@ -58,7 +58,7 @@ fn read_term(file: &Path, term: &str, candidates: &[Candidate], set: &mut Collec
 fn split_record(line: &str) -> Option<(&str, &str, usize)> {
     let (id, rest) = line.split_once(',')?;
     let (quoted, label) = rest.rsplit_once(',')?;
-    Some((id.trim(), quoted.trim().strip_prefix('"')?.strip_suffix('"')?, label_index(label)?))
+    Some((id.trim(), quoted.trim().strip_circumfix('"', '"')?, label_index(label)?))
 }
 
 fn split_at_marks(marked: &str) -> Option<[String; 3]> {

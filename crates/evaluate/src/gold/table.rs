@@ -98,7 +98,7 @@ impl Row<'_> {
 
     fn number(&self, name: &str) -> Result<usize, String> {
         let cell = self.cell(name)?.trim();
-        let whole = cell.strip_suffix(".0").unwrap_or(cell);
+        let whole = cell.trim_suffix(".0");
         whole.parse().map_err(|_| "start, end or start_in_sentence is not a whole number".into())
     }
 

@@ -17,7 +17,7 @@ const UNUSED_WORD: u32 = 4;
 const IMPOSSIBLE: u32 = 1 << 20;
 
 /// The letters and digits of a short form, in lower case.
-pub(super) struct Letters(SmallVec<[u8; 16]>);
+pub(super) struct Letters(SmallVec<u8, 16>);
 
 /// Calls `each` with every piece in lower case, and whether it may go unused. A Greek letter counts as one.
 fn for_each_piece(phrase: Phrase<'_>, mut each: impl FnMut(&[u8], bool)) {
@@ -48,7 +48,7 @@ impl Costs {
 impl Letters {
     pub(super) fn of(short: Phrase<'_>) -> Self {
         let mut letters = SmallVec::new();
-        for_each_piece(short, |piece, _| letters.extend_from_slice(piece));
+        for_each_piece(short, |piece, _| letters.extend(piece));
         Self(letters)
     }
 
@@ -67,7 +67,7 @@ impl Letters {
         if first.is_ascii() && Some(&first.to_ascii_lowercase()) != self.0.first() {
             return None;
         }
-        let mut costs: SmallVec<[Costs; 16]> = SmallVec::from_elem(Costs::NONE, self.len() + 1);
+        let mut costs: SmallVec<Costs, 16> = std::iter::repeat_n(Costs::NONE, self.len() + 1).collect();
         costs[0].unused = 0;
         for_each_piece(long, |piece, is_free| {
             for (place, &character) in piece.iter().enumerate() {
@@ -94,11 +94,11 @@ impl Letters {
 
     /// Whether the words have the letters in one of three looser ways. Digits do not count.
     pub(super) fn are_scattered_in(&self, long: Phrase<'_>) -> bool {
-        let letters: SmallVec<[u8; 16]> = self.0.iter().copied().filter(u8::is_ascii_alphabetic).collect();
-        let mut written = SmallVec::<[u8; 64]>::new();
-        let mut initials = SmallVec::<[u8; 16]>::new();
+        let letters: SmallVec<u8, 16> = self.0.iter().copied().filter(u8::is_ascii_alphabetic).collect();
+        let mut written = SmallVec::<u8, 64>::new();
+        let mut initials = SmallVec::<u8, 16>::new();
         for_each_piece(long, |piece, is_free| {
-            written.extend_from_slice(piece);
+            written.extend(piece);
             initials.extend(piece.first().copied().filter(|_| !is_free));
         });
         // "EOP" for "immunoelectroosmophoresis".

@@ -25,7 +25,7 @@ impl Unit {
     /// Paragraphs, if the start of the file shows them to be the rule and not just a heading's due.
     pub(crate) fn of(head: &[u8]) -> Self {
         let is_empty: Vec<_> = lines(head).map(|line| head[line].trim_ascii().is_empty()).collect();
-        let paragraphs = is_empty.windows(2).filter(|pair| pair[0] && !pair[1]).count();
+        let paragraphs = is_empty.array_windows().filter(|&pair| pair == &[true, false]).count();
         if paragraphs > 2 { Self::Paragraph } else { Self::Line }
     }
 

@@ -190,7 +190,7 @@ fn full_id(kind: &str, id: &str) -> String {
             format!("{NCBI_TAXON}{number}")
         }
         _ if is_mesh(id) && (kind.contains("Chemical") || kind.contains("Disease")) => format!("{MESH}{id}"),
-        _ => id.strip_prefix("UMLS:").unwrap_or(id).into(),
+        _ => id.trim_prefix("UMLS:").into(),
     }
 }
 

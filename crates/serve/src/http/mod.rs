@@ -9,7 +9,6 @@ mod records;
 mod refusal;
 mod routes;
 
-use std::convert::Infallible;
 use std::io;
 use std::sync::Arc;
 
@@ -58,7 +57,7 @@ async fn serve(stream: TcpStream, routes: Arc<Routes>, refusing: Arc<Semaphore>)
             Some(_) => routes.respond(request).await,
             None => Err(Refusal::new(StatusCode::SERVICE_UNAVAILABLE, routes.service.full())),
         };
-        Ok::<_, Infallible>(response.unwrap_or_else(Refusal::into_response))
+        Ok::<_, !>(response.unwrap_or_else(Refusal::into_response))
     });
     let mut connection = http1::Builder::new();
     connection

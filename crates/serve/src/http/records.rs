@@ -59,7 +59,7 @@ pub(super) fn read(body: &[u8], method: &Disambiguator) -> Result<Vec<Record>, S
         records.push(Record::read(json, number, method).map_err(fault)?);
         rest = after.trim_start();
         if list.is_some() {
-            rest = rest.strip_prefix(',').unwrap_or(rest).trim_start();
+            rest = rest.trim_prefix(',').trim_start();
         }
     }
     Ok(records)

@@ -107,7 +107,7 @@ fn without_marks(name: &str) -> &str {
     let numbered = name.strip_suffix('>').and_then(|name| name.rsplit_once(" <"));
     let name = numbered.filter(|(_, number)| number.parse::<u8>().is_ok()).map_or(name, |(name, _)| name);
     // Without the comma it may be nitric oxide synthase.
-    name.strip_suffix(", NOS").unwrap_or(name)
+    name.trim_suffix(", NOS")
 }
 
 /// How the user wrote the names under one key that must never match.

@@ -59,7 +59,7 @@ pub(super) fn of(name: &str) -> Vec<String> {
     if name.contains(',') {
         return variants;
     }
-    let singular = head.strip_suffix('s').unwrap_or(head);
+    let singular = head.trim_suffix('s');
     let is_head = |word: &str| word.eq_ignore_ascii_case(singular);
     if let Some((_, others)) = HEADS.iter().find(|(usual, _)| is_head(usual)) {
         variants.extend(others.iter().map(|other| format!("{start} {other}")));

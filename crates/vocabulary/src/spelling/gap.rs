@@ -124,7 +124,7 @@ impl Sign {
 
     fn read(before: &str, after: &str) -> (Self, usize) {
         const NONE: (Sign, usize) = (Sign::None, 0);
-        let inside = after.strip_prefix('(').unwrap_or(after);
+        let inside = after.trim_prefix('(');
         let Some(mark) = inside.chars().next() else { return NONE };
         let mut rest = inside[mark.len_utf8()..].trim_start_matches('+');
         let is_bracketed = inside.len() < after.len();

@@ -160,7 +160,7 @@ pub fn is_in_capitals(text: &str) -> bool {
 /// Whether a name is several ordinary words, so that its key says all that the mapper needs.
 pub(crate) fn is_ordinary(name: &str) -> bool {
     let is_ordinary_word = |word: &str| {
-        let word = word.strip_suffix(',').unwrap_or(word);
+        let word = word.trim_suffix(',');
         word.len() > 1
             && word.starts_with(|first: char| first.is_ascii_alphabetic())
             && word.bytes().skip(1).all(|byte| byte.is_ascii_lowercase())

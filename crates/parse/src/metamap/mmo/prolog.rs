@@ -57,7 +57,7 @@ impl<'a> Cursor<'a> {
         let mut at = 0;
         loop {
             let ahead = Ahead::of(&self.rest[at..]);
-            let hits = ahead.any_of(needles) | ahead.any_of([b'\n']);
+            let hits = ahead.any_of(needles) | ahead.any_of(*b"\n");
             if hits != 0 {
                 at += hits.trailing_zeros() as usize;
                 return self.rest.get(at).filter(|&&byte| byte != b'\n').map(|_| at).ok_or(MALFORMED);
@@ -254,6 +254,6 @@ impl<'a> Text<'a> {
 fn into_text(bytes: Cow<'_, [u8]>) -> Cow<'_, str> {
     match bytes {
         Cow::Borrowed(bytes) => sensemill_disk::bytes::text(bytes),
-        Cow::Owned(bytes) => String::from_utf8_lossy(&bytes).into_owned().into(),
+        Cow::Owned(bytes) => String::from_utf8_lossy_owned(bytes).into(),
     }
 }

@@ -93,17 +93,20 @@ fn number(pos: &str) -> Result<u64, Fault> {
 fn candidate(tag: &BytesStart<'_>) -> Result<Candidate, Fault> {
     let [cui, matched, name, types, match_map, places] =
         values(tag, ["cui", "umls_concept", "preferred_name", "semtypes", "matchmap", "pos_info"])?;
-    let match_map_of = |entry: &[Number]| MatchMap { text_match_start: entry[0], text_match_end: entry[1] };
+    let match_map_of =
+        |entry: &[Number; 5]| MatchMap { text_match_start: entry[0], text_match_end: entry[1] };
     Ok(Candidate {
         cui: cui.into(),
         candidate_matched: matched.into(),
         candidate_preferred: name.into(),
         sem_types: items(&types).map(Into::into).collect(),
         // `[[From,To],[From,To],Variation]`, with the phrase's side first.
-        match_maps: numbers(&match_map)?.chunks_exact(5).map(match_map_of).collect(),
+        match_maps: numbers(&match_map)?.as_chunks().0.iter().map(match_map_of).collect(),
         places: numbers(&places)?
-            .chunks_exact(2)
-            .map(|pair| Place { start_pos: pair[0], length: pair[1] })
+            .as_chunks()
+            .0
+            .iter()
+            .map(|&[start_pos, length]| Place { start_pos, length })
             .collect(),
     })
 }
