@@ -4,11 +4,11 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use hashbrown::HashMap;
-use sensemill_core::{Document, Result, Span};
+use sensemill_core::{Document, Result, Span, prefetch, prefetch_all};
 use sensemill_vocabulary::Vocabulary;
 
 use crate::blend::Blend;
-use crate::evidence::gatherer::Gatherer;
+use crate::evidence::gatherer::{Gatherer, PREFETCHED_CANDIDATES};
 use crate::evidence::reader::{Reader, words_of};
 use crate::evidence::term::Term;
 use crate::evidence::text::Text;
@@ -19,7 +19,7 @@ use crate::lessons::layer::Question;
 use crate::signal::{Evidence, Observation};
 
 /// What a scorer remembers of terms and concepts, unless it is told otherwise.
-const MEMORY: usize = 48 << 20;
+const MEMORY: usize = 112 << 20;
 /// The most candidates whose evidence in one stretch is remembered.
 const MOST_REMEMBERED: usize = 20_000;
 
@@ -85,6 +85,22 @@ impl<'a> Scorer<'a> {
 }
 
 impl<'a> Reading<'_, 'a> {
+    /// Readies what is remembered of the terms of some spans that are about to be scored. Each pass follows one
+    /// pointer for all of them.
+    pub fn prefetch<'d>(&mut self, spans: impl Iterator<Item = &'d Span>) {
+        let Scorer { reader, text, .. } = self.scorer;
+        let identities: Vec<_> = spans.map(|span| reader.identity(self.document, text, span)).collect();
+        let terms: Vec<_> = identities.iter().filter_map(|&identity| reader.known_term(identity)).collect();
+        terms.iter().for_each(|term| prefetch::<Term<'_>>(term));
+        for term in &terms {
+            prefetch_all(&term.candidates);
+            prefetch_all(&term.evidence);
+        }
+        for term in &terms {
+            term.candidates.iter().take(PREFETCHED_CANDIDATES).for_each(|sense| sense.prefetch_fields());
+        }
+    }
+
     /// The log of the probability of each of a span's candidates, in their order, and last that of "none of
     /// these". Spans are scored quickest in reading order.
     pub fn score(&mut self, span: &Span) -> Result<&[f32]> {

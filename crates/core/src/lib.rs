@@ -30,7 +30,7 @@ pub use memo::{Memo, Number, Numbering};
 pub use normalise::{Normaliser, WordKind};
 pub use offsets::Offsets;
 pub use pmid::Pmid;
-pub use prefetch::prefetch;
+pub use prefetch::{prefetch, prefetch_all};
 pub use records::{Deletion, Records, Reject, Rejects, Restrictions};
 pub use semantic_type::{SemanticType, TooManyTypes, TypeCodes};
 pub use totals::{Tally, Totals};

@@ -55,10 +55,13 @@ impl<T: Copy + Default> Memo<T> {
     #[inline]
     pub fn get_or(&mut self, number: Option<Number>, compute: impl FnOnce() -> T) -> T {
         let Some(number) = number else { return compute() };
-        match self.slots.get(self.slot(number)) {
-            Some(&(held, value)) if held == number => value,
-            _ => self.insert(number, compute()),
-        }
+        self.get(number).unwrap_or_else(|| self.insert(number, compute()))
+    }
+
+    /// The value remembered for a number.
+    #[inline]
+    pub fn get(&self, number: Number) -> Option<T> {
+        self.slots.get(self.slot(number)).filter(|(held, _)| *held == number).map(|&(_, value)| value)
     }
 
     /// Readies the slots of these numbers.
@@ -78,7 +81,8 @@ impl<T: Copy + Default> Memo<T> {
         number.wrapping_add(numbering.wrapping_mul(0x9E37_79B1)) as usize & self.slots.len().wrapping_sub(1)
     }
 
-    fn insert(&mut self, number: Number, value: T) -> T {
+    /// Remembers a value, and gives it back.
+    pub fn insert(&mut self, number: Number, value: T) -> T {
         self.misses += 1;
         if self.misses > self.slots.len() / 4 && self.slots.len() < self.most_slots {
             // The second half starts as a copy of the first, so each number is still found in its slot.

@@ -6,6 +6,8 @@ use sensemill_vocabulary::Vocabulary;
 
 use crate::decision::{Classifier, Decision, Evidence, Scorer, Sink};
 
+const PREFETCHED_SPANS: usize = 64;
+
 pub(crate) struct BlendClassifier {
     pub(crate) blend: Blend,
     pub(crate) vocabulary: Option<Vocabulary>,
@@ -20,7 +22,11 @@ impl Classifier for BlendClassifier {
 impl Scorer for sensemill_blend::Scorer<'_> {
     fn decide(&mut self, document: &Document, spans: &[usize], explain: bool, each: Sink<'_>) -> Result<()> {
         let mut reading = self.read(document)?;
-        for &span in spans {
+        for (at, &span) in spans.iter().enumerate() {
+            if at.is_multiple_of(PREFETCHED_SPANS) {
+                reading
+                    .prefetch(spans[at..].iter().take(PREFETCHED_SPANS).map(|&span| &document.spans()[span]));
+            }
             let span = &document.spans()[span];
             let mut scores: Vec<f64> = reading.score(span)?.iter().map(|&score| score.into()).collect();
             let none = scores.pop().unwrap_or_default();

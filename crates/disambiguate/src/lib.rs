@@ -46,6 +46,7 @@ mod coverage;
 mod decision;
 mod disambiguator;
 mod options;
+mod other_ids;
 mod pool;
 mod pulled;
 mod session;

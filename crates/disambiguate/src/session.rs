@@ -10,6 +10,7 @@ use sensemill_model::{Method, exported_name};
 use crate::answer::Answer;
 use crate::decision::{Decision, Scorer};
 use crate::options::{Asking, Options};
+use crate::other_ids::OtherIds;
 
 /// One thread's use of a [`Disambiguator`](crate::Disambiguator). It remembers the words and concepts that it
 /// met, which changes its speed and never its answers.
@@ -26,12 +27,18 @@ struct Judge<'a> {
     scorer: Box<dyn Scorer + 'a>,
     options: &'a Options,
     asking: Asking,
+    other_ids: Option<OtherIds<'a>>,
 }
 
 impl<'a> Session<'a> {
     pub(crate) fn new(scorer: Box<dyn Scorer + 'a>, method: Method, options: &'a Options) -> Self {
         Self {
-            judge: Judge { scorer, options, asking: options.asking() },
+            judge: Judge {
+                scorer,
+                options,
+                asking: options.asking(),
+                other_ids: options.vocabulary.as_ref().map(OtherIds::new),
+            },
             method,
             mapper: None,
             document: Document::default(),
@@ -169,15 +176,12 @@ impl<'a> Judge<'a> {
             (terms, model.summary().settings.extraction)
         });
         let mut offsets = document.offsets();
-        let vocabulary = self.options.vocabulary.as_ref();
         let mut answered = 0;
         self.scorer.decide(document, &spans, asking.explain, &mut |decision| {
             let mut answer = Answer::new(document, spans[answered], decision, &mut offsets, asking);
             answered += 1;
-            if let Some((vocabulary, cui)) = vocabulary.zip(answer.choice) {
-                answer
-                    .other_ids
-                    .extend(vocabulary.concept(cui)?.iter().flat_map(|concept| concept.other_ids()));
+            if let Some((other_ids, cui)) = self.other_ids.as_mut().zip(answer.choice) {
+                answer.other_ids = other_ids.of(cui)?;
             }
             if let Some((terms, extraction)) = &features_from {
                 let names = answer.features.insert(Vec::new());

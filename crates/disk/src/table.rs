@@ -6,13 +6,15 @@
 use std::ops::Range;
 use std::sync::OnceLock;
 
-use sensemill_core::{Result, stable_hash};
+use sensemill_core::{Result, prefetch_all, stable_hash};
 
 use crate::bytes::{put_bytes, take_bytes};
 use crate::{Block, BlockFile, MappedFile, Root};
 
 const BLOCK_BYTES: usize = 64 << 10;
 const RECORDS_A_BUCKET: usize = 3;
+/// Each record of a bucket says where the next starts, so their cache misses would come one after another.
+const PREFETCHED_BYTES: usize = 1024;
 
 /// The blocks of a table, for a file's root to hold.
 #[derive(Clone, Debug, Default, PartialEq, rkyv::Archive, rkyv::Serialize, rkyv::Deserialize)]
@@ -155,6 +157,7 @@ impl Table {
         let records =
             start_of(bucket).zip(start_of(bucket + 1)).and_then(|(start, end)| records.get(start..end));
         let mut records = records.ok_or_else(|| self.file.malformed())?;
+        prefetch_all(&records[..records.len().min(PREFETCHED_BYTES)]);
         while !records.is_empty() {
             let (held, value) = self.take_record(&mut records)?;
             if held == name {

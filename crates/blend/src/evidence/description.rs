@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use hashbrown::HashMap;
-use sensemill_core::{Result, Sense, stable_hash};
+use sensemill_core::{Result, Sense, prefetch, prefetch_all, stable_hash};
 use sensemill_vocabulary::{Concept, Relation, Species, Vocabulary};
 
 use super::names;
@@ -74,6 +74,8 @@ pub struct Description<'a> {
     pub gloss: Gloss,
     /// The [keys](name_key) of its names, sorted, each with whether it is a short form.
     pub names: Box<[(u64, bool)]>,
+    /// A [bit](name_bit) for each of those keys, which rules out most others with no search.
+    pub name_bits: u128,
     /// The words of those names, sorted.
     pub name_words: Box<[WordId]>,
     /// The hashes of its first parents' CUIs.
@@ -94,7 +96,7 @@ impl Description<'_> {
     /// Whether it has a name with this [key](name_key), as a short form or otherwise.
     #[inline]
     pub fn is_called(&self, key: u64, is_short: bool) -> bool {
-        self.names.binary_search(&(key, is_short)).is_ok()
+        self.name_bits & name_bit(key) != 0 && self.names.binary_search(&(key, is_short)).is_ok()
     }
 
     /// The name that the input gave, and those in the vocabulary.
@@ -106,6 +108,29 @@ impl Description<'_> {
     #[inline]
     pub fn best_type(&self, score: impl Fn(usize) -> f32) -> f32 {
         self.types.iter().copied().map(score).reduce(f32::max).unwrap_or(0.0)
+    }
+
+    /// Readies its fields, wherever the compiler has put them.
+    #[inline]
+    pub fn prefetch_fields(&self) {
+        prefetch(&self.profile.words);
+        prefetch(&self.profile.neighbours);
+        prefetch(&self.gloss);
+        prefetch(&self.types);
+        prefetch(&self.parents);
+        prefetch(&self.name_bits);
+        prefetch(&self.key);
+    }
+
+    /// Readies all that a document is compared with.
+    #[inline]
+    pub fn prefetch_vectors(&self) {
+        let Profile { words, topics, neighbours, .. } = &self.profile;
+        prefetch_all(&self.parents);
+        prefetch_all(&self.types);
+        [&words[..], topics, &self.gloss.words, &self.gloss.topics, neighbours]
+            .into_iter()
+            .for_each(prefetch_all);
     }
 
     pub fn bytes(&self) -> usize {
@@ -234,6 +259,7 @@ impl<'a> Describer<'a> {
             types: self.knowledge.learnt.codes(sense.types),
             profile: profile.unwrap_or_default(),
             gloss: self.gloss(concept)?,
+            name_bits: keys.iter().fold(0, |bits, &(key, _)| bits | name_bit(key)),
             names: distinct(keys),
             name_words: distinct(name_words),
             parents: concept.into_iter().flat_map(parent_keys).collect(),
@@ -311,6 +337,11 @@ pub fn parent_keys(concept: Concept<'_>) -> impl Iterator<Item = u64> {
 pub fn sense_key(sense: Sense<'_>) -> u64 {
     let text = stable_hash(sense.cui.as_bytes()) ^ stable_hash(sense.name.as_bytes()).rotate_left(1);
     sense.types.iter().fold(text, |key, one| key.rotate_left(10) ^ one.index() as u64)
+}
+
+#[inline]
+fn name_bit(key: u64) -> u128 {
+    1 << (key % u64::from(u128::BITS))
 }
 
 fn distinct<T: Ord>(mut items: Vec<T>) -> Box<[T]> {

@@ -16,6 +16,8 @@ use crate::signal::{Evidence, Observation, Signal};
 const STRETCH: usize = 1200;
 /// A longer sentence is a list or a note with no full stops, and is read in pieces.
 const SENTENCE: usize = 80;
+/// The vectors of more would push each other out of the nearest cache.
+pub const PREFETCHED_CANDIDATES: usize = 12;
 
 /// Gathers evidence in one text after another.
 #[derive(Debug)]
@@ -83,6 +85,7 @@ impl<'a> Gatherer<'a> {
     ) -> Vec<Evidence> {
         let profiles = self.knowledge.profiles();
         let tokens = text.passage.tokens();
+        term.candidates.iter().take(PREFETCHED_CANDIDATES).for_each(|candidate| candidate.prefetch_vectors());
         self.mentions.clear();
         self.mentions.extend(self.concordance.mentions(mention, tokens));
         self.around_all.read(&self.mentions, &text.passage, &mut self.counts, profiles);

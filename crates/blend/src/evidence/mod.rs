@@ -11,3 +11,4 @@ pub mod reader;
 pub mod scope;
 pub mod term;
 pub mod text;
+pub mod votes;

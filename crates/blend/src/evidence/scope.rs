@@ -76,6 +76,7 @@ impl Scope {
         self.unfocus(profiles);
         count_content(&tokens[range.clone()], counts);
         self.length = self.words.set(|words| profiles.lexicon.take_bag(counts, range.len(), words));
+        profiles.type_cues.prefetch_windows(self.words.entries());
         self.topics.set(self.words.entries(), &profiles.topics);
         profiles.type_cues.mean_of(self.words.entries(), &mut self.types);
         self.species.clear();

@@ -1,5 +1,7 @@
 //! Each word's topics, and their sums over a text.
 
+use sensemill_core::prefetch_all;
+
 use super::sparse::{Entry, UNIT, keep_best, parts};
 
 /// There are at most two to this power topics.
@@ -46,6 +48,7 @@ impl Default for TopicSums {
 impl TopicSums {
     /// Takes the topics of these words.
     pub fn set(&mut self, words: &[Entry], topics: &Topics) {
+        words.iter().for_each(|word| prefetch_all(topics.of_word(word).0));
         self.sums.fill(0);
         for (entries, times) in words.iter().map(|word| topics.of_word(word)) {
             for (topic, weight) in entries.iter().map(parts) {

@@ -1,7 +1,9 @@
 //! What a word says about the semantic type of a span.
 
+use sensemill_core::prefetch_all;
+
 use super::lexicon::WordId;
-use super::sparse::{Entry, parts};
+use super::sparse::{Entry, id_of, parts};
 
 /// Where a word stands to the span whose type is in question.
 #[derive(Clone, Copy, Debug)]
@@ -42,15 +44,27 @@ impl TypeCues {
         self.tables[cue as usize].get(at).map_or(0.0, |&steps| f32::from(steps) / STEPS)
     }
 
+    /// What a word says of each type in a window, or nothing.
+    #[inline]
+    fn window_row(&self, word: WordId) -> &[i8] {
+        let start = word as usize * self.familiarity.len();
+        self.tables[Cue::Window as usize].get(start..start + self.familiarity.len()).unwrap_or_default()
+    }
+
+    /// Readies [`mean_of`](Self::mean_of).
+    #[inline]
+    pub fn prefetch_windows(&self, words: &[Entry]) {
+        words.iter().for_each(|word| prefetch_all(self.window_row(id_of(word))));
+    }
+
     /// Leaves in `out`, for each type, the weighted mean of what these words say of it in a window.
     pub fn mean_of(&self, words: &[Entry], out: &mut Vec<f32>) {
         let mut sums = vec![0i32; self.familiarity.len()];
         let mut total = 0;
         for (word, weight) in words.iter().map(parts) {
-            let row = self.tables[Cue::Window as usize].get(word as usize * sums.len()..).unwrap_or_default();
             // The product fits 16 bits, which every processor multiplies eight at a time.
             sums.iter_mut()
-                .zip(row)
+                .zip(self.window_row(word))
                 .for_each(|(sum, &steps)| *sum += i32::from(weight as i16 * i16::from(steps)));
             total += weight;
         }

@@ -1,19 +1,28 @@
 //! Text that has been rewritten so that it no longer gives an answer away.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use hashbrown::HashSet;
 
 use crate::evidence::text::{Text, TextTerm};
+use crate::evidence::votes::Vote;
 use crate::profile::passage::{Token, term_key};
 
 /// Some sentences, with the places of one term in them.
 #[derive(Clone, Debug, Default)]
 pub struct Excerpt {
     tokens: Vec<Token>,
-    /// The other terms, each with the keys of its words.
-    terms: Vec<(TextTerm, Box<[u64]>)>,
+    terms: Vec<Arc<OtherTerm>>,
     pub mentions: Vec<Range<usize>>,
+}
+
+#[derive(Debug)]
+struct OtherTerm {
+    key: u64,
+    words: Range<usize>,
+    word_keys: Box<[u64]>,
+    votes: Box<[Vote]>,
 }
 
 fn starts_with(tokens: &[Token], phrase: &[Token]) -> bool {
@@ -54,11 +63,14 @@ impl Excerpt {
             rest = &rest[phrase.len()..];
         }
         let hidden: Vec<u64> = hidden.iter().map(|phrase| term_key(phrase)).collect();
-        let keys = |term: &TextTerm| {
-            text.passage.tokens()[term.words.clone()].iter().map(|token| token.key).collect()
+        let copy = |term: &TextTerm| OtherTerm {
+            key: term.key,
+            words: term.words.clone(),
+            word_keys: text.passage.tokens()[term.words.clone()].iter().map(|token| token.key).collect(),
+            votes: text.votes(term.key).0.into(),
         };
         let shown = text.terms().iter().filter(|term| !hidden.contains(&term.key));
-        excerpt.terms = shown.map(|term| (term.clone(), keys(term))).collect();
+        excerpt.terms = shown.map(copy).map(Arc::new).collect();
         excerpt.forget_lost_terms();
         excerpt
     }
@@ -71,7 +83,7 @@ impl Excerpt {
         let end = self.tokens.partition_point(|token| token.sentence <= sentence);
         let tokens = self.tokens[start..end].to_vec();
         let has_all = |keys: &[u64]| keys.iter().all(|&key| tokens.iter().any(|token| token.key == key));
-        let terms = self.terms.iter().filter(|(_, keys)| has_all(keys)).cloned().collect();
+        let terms = self.terms.iter().filter(|term| has_all(&term.word_keys)).cloned().collect();
         Self {
             tokens,
             terms,
@@ -108,11 +120,11 @@ impl Excerpt {
     pub fn fill(&self, text: &mut Text) {
         text.clear();
         self.tokens.iter().for_each(|&token| text.passage.push(token, token.sentence));
-        self.terms.iter().for_each(|(term, _)| text.push_term(term.clone()));
+        self.terms.iter().for_each(|term| text.push_term(term.key, term.words.clone(), &term.votes));
     }
 
     fn forget_lost_terms(&mut self) {
         let left: HashSet<u64> = self.tokens.iter().map(|token| token.key).collect();
-        self.terms.retain(|(_, keys)| keys.iter().all(|key| left.contains(key)));
+        self.terms.retain(|term| term.word_keys.iter().all(|key| left.contains(key)));
     }
 }

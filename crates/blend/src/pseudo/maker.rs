@@ -87,7 +87,7 @@ impl<'a> Maker<'a> {
 
     /// From 0 to 1, how far the corpus trusts a span's term to mean any of its candidates.
     pub fn trust(&self, document: &Document, span: &Span) -> f32 {
-        self.source.term(term_key(self.tokens(document, span))).map_or(0.0, |term| term.votes.trust())
+        self.source.votes(term_key(self.tokens(document, span))).trust()
     }
 
     /// Whether a span can be taken to mean its one candidate.

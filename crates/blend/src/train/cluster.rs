@@ -1,7 +1,7 @@
 //! Topics: spherical k-means over the sample's bags, with each word tied to its best few clusters only.
 
 use rayon::prelude::*;
-use sensemill_core::Result;
+use sensemill_core::{Result, prefetch_all};
 use sensemill_disk::interrupt;
 
 use super::bags::{BagPlace, Bags};
@@ -48,8 +48,10 @@ impl Finder<'_> {
     ) -> Result<Vec<Vec<BagPlace>>> {
         let nearest = |closeness: &mut Vec<u32>, &citation: &BagPlace| {
             interrupt::check()?;
+            let words = self.bags.get(citation)?.words.iter().map(parts);
+            words.clone().for_each(|(word, _)| prefetch_all(centres.row(word)));
             closeness.fill(0);
-            for (word, weight) in self.bags.get(citation)?.words.iter().map(parts) {
+            for (word, weight) in words {
                 for (topic, value) in centres.of(word) {
                     closeness[topic as usize] += (value * 65_536.0) as u32 * weight;
                 }
@@ -168,10 +170,14 @@ impl BestTopics {
     }
 
     #[inline]
-    fn of(&self, word: WordId) -> impl Iterator<Item = (u32, f32)> + Clone {
+    fn row(&self, word: WordId) -> &[u32] {
         let start = word as usize * self.width;
-        let row = self.rows.get(start..start + self.width).unwrap_or_default();
-        let row = row.iter().take_while(|&&cell| cell != 0);
+        self.rows.get(start..start + self.width).unwrap_or_default()
+    }
+
+    #[inline]
+    fn of(&self, word: WordId) -> impl Iterator<Item = (u32, f32)> + Clone {
+        let row = self.row(word).iter().take_while(|&&cell| cell != 0);
         row.map(|&cell| (cell & Self::TOPIC, f32::from_bits(cell & !Self::TOPIC)))
     }
 }

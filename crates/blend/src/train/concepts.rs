@@ -1,6 +1,6 @@
 //! Adding up each concept's citations into its profile.
 
-use sensemill_core::Result;
+use sensemill_core::{Result, prefetch_all};
 use sensemill_disk::{BlockFile, Merge, Runs, TableIndex, TableWriter};
 
 use super::bags::{Bag, BagPlace, Bags};
@@ -111,6 +111,8 @@ impl<'a> Concept<'a> {
         let mut found = [Bag::default(); BAGS_AT_ONCE];
         for (bag, place) in found.iter_mut().zip(self.bags.drain(..)) {
             *bag = self.sources.bags.get(place)?;
+            prefetch_all(bag.words);
+            prefetch_all(bag.topics);
         }
         found.iter().for_each(|bag| self.words.add_vector(bag.words, 1));
         found.iter().for_each(|bag| self.topics.add_vector(bag.topics, 1));

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use compact_str::CompactString;
 use hashbrown::HashMap;
-use sensemill_core::{Result, stable_hash};
+use sensemill_core::{Result, prefetch, prefetch_all, stable_hash};
 use sensemill_corpus::StoredCitation;
 
 use super::mention::Mentions;
@@ -108,6 +108,13 @@ impl Known {
         start..self.bytes.len() as u32
     }
 
+    /// Readies these entries and their spans, one pointer at a time.
+    fn prefetch(&self, numbers: impl Iterator<Item = u32> + Clone) {
+        let entries = numbers.filter_map(|number| self.get(number));
+        entries.clone().for_each(prefetch);
+        entries.filter_map(|entry| self.spans.get(entry.spans.start as usize)).for_each(prefetch);
+    }
+
     #[inline]
     fn get(&self, number: u32) -> Option<&Entry> {
         self.entries.get(self.places.get(number as usize)?.wrapping_sub(1) as usize)
@@ -141,6 +148,7 @@ impl<'a> Entries<'a> {
     pub fn read(&mut self, citation: &mut StoredCitation<'_>) -> Result<()> {
         self.skip(citation);
         citation.entries(&mut self.numbers)?;
+        self.known.prefetch(self.numbers.iter().map(|&(_, number)| number));
         self.passage.clear();
         self.spans.clear();
         let words = self.numbers.len() as u32;
@@ -161,6 +169,7 @@ impl<'a> Entries<'a> {
         }
         for span in &mut self.spans {
             span.term = term_key(&self.passage.tokens()[span.words()]);
+            prefetch_all(&self.known.senses[wide(&span.senses)]);
         }
         Ok(())
     }

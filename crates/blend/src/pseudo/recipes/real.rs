@@ -40,10 +40,12 @@ pub fn defined_short_form(citation: &mut Citation<'_, '_>, form: ShortForm<'_>) 
     let long: Vec<Token> = describer.reader.tokens(form.long).collect();
     let senses = concepts.into_iter().map(|concept| describer.describe_concept(concept));
     let senses = senses.collect::<Result<Vec<_>>>()?;
-    let likeness_of = |sense: &Arc<Description<'_>>| match maker.source.term(term_key(&long)) {
-        Some(term) if term.votes.for_concept(sense.key) > 0.0 => 1.0,
-        _ => likeness(form.long, sense.written_names(), &maker.knowledge.learnt.normaliser),
-    };
+    let likeness_of =
+        |sense: &Arc<Description<'_>>| match maker.source.votes(term_key(&long)).for_concept(sense.key) > 0.0
+        {
+            true => 1.0,
+            false => likeness(form.long, sense.written_names(), &maker.knowledge.learnt.normaliser),
+        };
     let likenesses: Vec<f32> = senses.iter().map(likeness_of).collect();
     let best = likenesses.iter().copied().fold(0.0, f32::max);
     let excerpt = Excerpt::new(&maker.source, &[&long, &short], &short);
