@@ -18,7 +18,8 @@ pub static MODEL: LazyLock<Arc<Model>> =
 pub static METHODS: LazyLock<[Disambiguator; 2]> = LazyLock::new(|| methods(&MODEL, &VOCABULARY).unwrap());
 
 pub fn methods(model: &Arc<Model>, vocabulary: &Vocabulary) -> Result<[Disambiguator; 2]> {
-    let (model, vocabulary) = (Some(model.clone()), Some(vocabulary.clone()));
+    let model = Some(model.clone());
+    let vocabulary = Some(vocabulary.clone());
     let options = Options { model, vocabulary, explain: true, ..Options::default() };
     let with = |method| Disambiguator::new(Options { method: Some(method), ..options.clone() });
     Ok([with(Method::Types)?, with(Method::Blend)?])
@@ -34,7 +35,8 @@ pub fn read(
     options: &ReadOptions,
     mut each: impl FnMut(&Chunk, &Batch) -> Result<()>,
 ) -> Result<()> {
-    let (mut source, mut chunk) = (Source::new("input.txt".as_ref(), bytes, options)?, Chunk::default());
+    let mut source = Source::new("input.txt".as_ref(), bytes, options)?;
+    let mut chunk = Chunk::default();
     let mut batch = Batch::default();
     batch.mappings.get_or_insert_default();
     while source.next_chunk(&mut chunk)? {
@@ -46,8 +48,8 @@ pub fn read(
 
 /// Maps and answers the example note.
 pub fn answer_note(model: &Arc<Model>, vocabulary: &Vocabulary) -> Result<()> {
-    let (methods, options) =
-        (methods(model, vocabulary)?, ReadOptions::within(Some(vocabulary.clone()), 1 << 16));
+    let methods = methods(model, vocabulary)?;
+    let options = ReadOptions::within(Some(vocabulary.clone()), 1 << 16);
     read(include_bytes!("../../examples/note.txt"), &options, |_, batch| {
         batch.documents().iter().try_for_each(|document| answer(&methods, document))
     })

@@ -36,7 +36,8 @@ fn store_and_read_back(batch: &Batch) -> Result<()> {
     let mut writer = CitationsWriter::create(&folder.path().join("citations"), 1 << 20)?;
     writer.add(batch.records())?;
     let (draft, stored) = writer.finish()?;
-    let (file, mut originals) = (BlockFile::open(draft.draft_path())?, batch.documents().iter());
+    let file = BlockFile::open(draft.draft_path())?;
+    let mut originals = batch.documents().iter();
     for segment in &stored.segments {
         SegmentReader::default().documents(
             &file,

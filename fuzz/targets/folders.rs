@@ -38,8 +38,8 @@ fn open(path: &Path) -> Result<()> {
         "wordnet" => {
             let wordnet = WordNet::open(path)?;
             let content = InformationContent::open(&path.join("ic.dat"), &wordnet)?;
-            let (synsets, taxonomy) =
-                (wordnet.synsets_of("colds"), Taxonomy::new(wordnet, content, Measure::Lin));
+            let synsets = wordnet.synsets_of("colds");
+            let taxonomy = Taxonomy::new(wordnet, content, Measure::Lin);
             synsets.array_windows().for_each(|&[one, other]| _ = taxonomy.unscaled(one, other));
             Ok(())
         }

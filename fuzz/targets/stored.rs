@@ -45,7 +45,8 @@ fn sound(shelf: &str) -> PathBuf {
 
 /// The second copy revises every citation of the first, so that they are read back and subtracted.
 fn merge(shard: ShardFiles, folder: &Path) -> Result<()> {
-    let (shards, space) = ([shard.clone(), shard], Workspace::new(folder, 64 << 20));
+    let shards = [shard.clone(), shard];
+    let space = Workspace::new(folder, 64 << 20);
     let settings = MODEL.summary().settings;
     sensemill_merge::merge(shards.into_iter(), &Default::default(), settings, MODEL.normaliser(), &space)
         .map(drop)

@@ -113,18 +113,19 @@ fn the_reasons_add_up_to_the_odds_and_quote_the_text() {
     let signed = |reason: &Value| {
         reason["weight"].as_f64().unwrap() * if reason["favours"] == "STENOSIS" { 1.0 } else { -1.0 }
     };
-    let (sum, odds) =
-        (answer["explanation"].as_array().unwrap().iter().map(signed).sum::<f64>(), probabilities(answer));
+    let sum = answer["explanation"].as_array().unwrap().iter().map(signed).sum::<f64>();
+    let odds = probabilities(answer);
     assert!((sum - (odds[1] / odds[0]).ln()).abs() < 0.05, "{answer}");
     assert_contains(&answer["explanation"].to_string(), "murmurs");
 }
 
 #[test]
 fn candidates_are_judged_by_what_they_are_and_not_by_order_or_identifier() {
-    let (sandbox, text) = (trained(), "A relapse of MS with a murmur and myelin.");
+    let sandbox = trained();
+    let text = "A relapse of MS with a murmur and myelin.";
     let odds = |candidates| probabilities(&ask(&sandbox, text, "MS", candidates, "")[0]);
-    let (forwards, backwards) =
-        (odds(json!(["SCLEROSIS", "STENOSIS"])), odds(json!(["STENOSIS", "SCLEROSIS"])));
+    let forwards = odds(json!(["SCLEROSIS", "STENOSIS"]));
+    let backwards = odds(json!(["STENOSIS", "SCLEROSIS"]));
     assert_eq!(forwards, [backwards[1], backwards[0]]);
     let renumbered = json!({"cui": "RETIRED", "name": "Disseminated Sclerosis", "types": ["dsyn"]});
     assert!((odds(json!([renumbered, "STENOSIS"]))[0] - forwards[0]).abs() < 0.05);
@@ -133,14 +134,16 @@ fn candidates_are_judged_by_what_they_are_and_not_by_order_or_identifier() {
 
 #[test]
 fn a_sense_with_a_strange_identifier_and_name_is_found_by_its_term_and_type() {
-    let (sandbox, text) = (trained(), "A relapse of MS with myelin and a spinal lesion.");
+    let sandbox = trained();
+    let text = "A relapse of MS with myelin and a spinal lesion.";
     sandbox.write("terms.tsv", VOCABULARY.replace("STENOSIS\tMS\tdsyn\t\n", ""));
     let candidates = |one_type| {
         let stranger = |cui, name, one| json!({"cui": cui, "name": name, "types": [one]});
         json!([stranger("M1", "Charcot's", one_type), stranger("M2", "Weighing", "lbpr")])
     };
     let explained = |one_type| ask(&sandbox, text, "MS", candidates(one_type), "--explain").remove(0);
-    let (found, lost) = (explained("dsyn"), explained("neop"));
+    let found = explained("dsyn");
+    let lost = explained("neop");
     assert_eq!(found["choice"], "M1");
     assert_contains(&found["explanation"].to_string(), "words that go with this sense in the literature");
     assert!(probabilities(&found)[0] > probabilities(&lost)[0] + 0.1, "{found} {lost}");

@@ -77,7 +77,8 @@ impl Citation {
 
     pub fn mmo(&self, era: Era) -> String {
         let header = "args('metamap -q',[machine_output-[]]).\naas([]).\nneg_list([]).\n";
-        let (mut out, mut offset) = (String::from(if era > Era::Y2005 { header } else { "" }), 140);
+        let mut out = String::from(if era > Era::Y2005 { header } else { "" });
+        let mut offset = 140;
         // Only a MEDLINE record has a title.
         let section = if sensemill_core::Pmid::parse(&self.id).is_some() { "ti" } else { "tx" };
         let place = |start: usize, text: &str| {
@@ -114,11 +115,14 @@ fn joined(items: &[Item]) -> String {
 }
 
 fn units_and_maps(phrase: &[Item], mut offset: usize, era: Era) -> (String, String) {
-    let (mut units, mut maps, mut position) = (Vec::new(), vec![Vec::<String>::new()], 1);
+    let mut units = Vec::new();
+    let mut maps = vec![Vec::<String>::new()];
+    let mut position = 1;
     for Item { text, senses } in phrase {
         let tokens: Vec<_> =
             text.split([' ', '-']).map(|word| format!("'{}'", word.to_lowercase())).collect();
-        let (pieces, words) = (text.replace(' ', "','").replace('-', "',-,'"), tokens.join(","));
+        let pieces = text.replace(' ', "','").replace('-', "',-,'");
+        let words = tokens.join(",");
         let (kind, counted) = if text == "the" { ("det", 0) } else { ("mod", tokens.len()) };
         units.push(format!(
             "{kind}([lexmatch(['{text}']),inputmatch(['{pieces}']),tag(noun),tokens([{words}])])"
@@ -130,7 +134,8 @@ fn units_and_maps(phrase: &[Item], mut offset: usize, era: Era) -> (String, Stri
                 text.len(),
                 ",0".repeat((era as usize).saturating_sub(2))
             );
-            let (tail, last) = (if era > Era::Y2005 { &tail } else { "" }, position + counted - 1);
+            let tail = if era > Era::Y2005 { &tail } else { "" };
+            let last = position + counted - 1;
             format!(
                 "ev(-900,{id}'{text}','{cui}',[{words}],[{types}],[[[{position},{last}],[1,{counted}],0]],no,no{tail})"
             )

@@ -54,7 +54,8 @@ fn features_of(sandbox: &Sandbox, sentence: &str, semantic_type: &str, flags: &s
 
 #[test]
 fn the_papers_figure_1() {
-    let (sandbox, sentence) = (Sandbox::new(), "obstructive=T169|stroke=T047|caused|by|heparin therapy=T061");
+    let sandbox = Sandbox::new();
+    let sentence = "obstructive=T169|stroke=T047|caused|by|heparin therapy=T061";
     assert_eq!(
         features_of(&sandbox, sentence, "dsyn", ""),
         ["@ftcn", "@topp", "cause", "heparin therapy", "obstructive"]
@@ -67,7 +68,8 @@ fn the_papers_figure_1() {
 
 #[test]
 fn hyphens_stay_and_a_lexicon_overrides_the_rules() {
-    let (sandbox, sentence) = (Sandbox::new(), "Insulin-dependent|diabetes=dsyn|Octopodes|cells");
+    let sandbox = Sandbox::new();
+    let sentence = "Insulin-dependent|diabetes=dsyn|Octopodes|cells";
     assert_eq!(features_of(&sandbox, sentence, "dsyn", ""), ["cell", "insulin-dependent", "octopode"]);
     sandbox.write("LRAGR", "\u{feff}E1|octopodes|noun|count(thr_plur)|octopus|octopus|\r\n\r\nE2|cells|noun|count(thr_plur)|cell|cell|\r\n");
     assert_eq!(
@@ -81,7 +83,8 @@ fn hyphens_stay_and_a_lexicon_overrides_the_rules() {
 #[test]
 fn counts_equal_a_plain_models() {
     for seed in 0..25 {
-        let (sandbox, mut random) = (Sandbox::new(), Rng::with_seed(seed));
+        let sandbox = Sandbox::new();
+        let mut random = Rng::with_seed(seed);
         let id = |random: &mut Rng| {
             if random.u8(..8) == 0 { "00000000".into() } else { random.u32(1..90).to_string() }
         };
@@ -91,10 +94,11 @@ fn counts_equal_a_plain_models() {
             sandbox
                 .write(&format!("in/text.out_{}", number + 95), corpus::mmo(shard, ERAS[random.usize(..5)]));
         }
-        let (window, with_types, min_count) =
-            ([1, 3, 5, 99][random.usize(..4)], random.bool(), [1, 1, 7][random.usize(..3)]);
-        let (size, features) =
-            (if window == 99 { "sentence".into() } else { window.to_string() }, ["terms", "terms+types"]);
+        let window = [1, 3, 5, 99][random.usize(..4)];
+        let with_types = random.bool();
+        let min_count = [1, 1, 7][random.usize(..3)];
+        let size = if window == 99 { "sentence".into() } else { window.to_string() };
+        let features = ["terms", "terms+types"];
         sandbox.write("excluded", "7\n8\n9\n");
         let flags = format!(
             "--window {size} --features {} --min-count {min_count}",
@@ -134,7 +138,8 @@ fn counts_equal_a_plain_models() {
 
 #[test]
 fn bytes_depend_on_neither_threads_nor_memory_nor_shards() {
-    let (sandbox, mut random) = (Sandbox::new(), Rng::with_seed(1));
+    let sandbox = Sandbox::new();
+    let mut random = Rng::with_seed(1);
     let citations: Vec<_> =
         (1..=12_000).map(|number| Citation::random(&mut random, number * 97, 1 << 40)).collect();
     sandbox.write("whole.gz", gzip(corpus::mmo(&citations, Era::Y2012)));

@@ -45,7 +45,8 @@ fn probabilities_are_naive_bayes_over_the_best_type() {
     let sandbox =
         trained_on(&["bad|flu=dsyn", "bad|gout=dsyn", "icy|wind=npop"], "icy|unseen|cold=dsyn,geoa/npop");
     // Priors of 2 and 1, and "icy" in none of 2 and 1 of 1 counts, over two features.
-    let (disease, weather) = (2.0 * 0.5 / 3.0, 1.5 / 2.0);
+    let disease = 2.0 * 0.5 / 3.0;
+    let weather = 1.5 / 2.0;
     let explained = answer(&sandbox, "--smoothing 0.5 --explain");
     assert!((first_probability(&explained) - disease / (disease + weather)).abs() < 1e-12);
     assert_eq!(explained["choice"], explained["candidates"][1]["cui"]);
@@ -72,10 +73,8 @@ fn mmo_output_is_the_input_less_the_losing_mappings() {
     let sandbox = Sandbox::new();
     sandbox.write("in", corpus::shard(1, 1..900));
     sandbox.ok("build in --method types");
-    let (input, answers) = (
-        String::from_utf8(sandbox.read("in")).unwrap(),
-        sandbox.json_lines("disambiguate --model model.smm in"),
-    );
+    let input = String::from_utf8(sandbox.read("in")).unwrap();
+    let answers = sandbox.json_lines("disambiguate --model model.smm in");
     let output = sandbox.ok("disambiguate --model model.smm in --format mmo --threads 3");
     let other_lines =
         |text: &str| text.lines().filter(|line| !line.starts_with("mappings")).collect::<String>();

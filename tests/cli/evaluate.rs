@@ -22,7 +22,8 @@ fn gold(instances: &[(&str, &str, [&str; 2], &str)]) -> String {
 
 /// `types` gets three of `a` right and one wrong, and ties on `b`, whose senses share their type.
 fn sandbox() -> Sandbox {
-    let (sandbox, both) = (trained(), [FLUID, RELEASE]);
+    let sandbox = trained();
+    let both = [FLUID, RELEASE];
     let instances = [
         ("a", "Purulent discharge drained.", both, FLUID),
         ("a", "Yellow discharge drained.", both, FLUID),
@@ -46,7 +47,8 @@ fn assert_figures(result: &Value, expected: &[(&str, f64)]) {
 #[test]
 fn each_measure_is_as_worked_out_by_formula() {
     let result = sandbox().json(TYPES);
-    let (f1_of_a, f1_of_b) = (0.75 * 0.8 + 0.25 * 2.0 / 3.0, 2.0 / 3.0);
+    let f1_of_a = 0.75 * 0.8 + 0.25 * 2.0 / 3.0;
+    let f1_of_b = 2.0 / 3.0;
     assert_figures(
         &result,
         &[("accuracy", 0.7), ("macro_accuracy", 0.625), ("precision", 0.75), ("recall", 0.5)],
@@ -91,8 +93,8 @@ fn one_command_gives_the_first_papers_tables_from_one_parse() {
     let command =
         "evaluate --gold gold --vocabulary concepts.csv --corpus abstracts.jsonl --published published.csv";
     let output = sandbox.run(&format!("{command} --report out"));
-    let (tables, messages) =
-        (String::from_utf8_lossy(&output.stdout), String::from_utf8_lossy(&output.stderr));
+    let tables = String::from_utf8_lossy(&output.stdout);
+    let messages = String::from_utf8_lossy(&output.stderr);
     assert_contains(&tables, "Table 2");
     assert_eq!(
         (messages.matches("1 parsed").count(), messages.matches("0 parsed").count()),

@@ -31,9 +31,12 @@ fn stalled_build(sandbox: &Sandbox) -> std::process::Child {
 /// Set `SENSEMILL_KILLS` for more runs.
 #[test]
 fn builds_killed_at_random_moments_resume_to_the_same_bytes() {
-    let (sandbox, started) = (nightly(), Instant::now());
-    let (expected, whole_build) = (sandbox.fresh_model(""), started.elapsed());
-    let (runs, mut killed) = (std::env::var("SENSEMILL_KILLS").map_or(20, |runs| runs.parse().unwrap()), 0);
+    let sandbox = nightly();
+    let started = Instant::now();
+    let expected = sandbox.fresh_model("");
+    let whole_build = started.elapsed();
+    let runs = std::env::var("SENSEMILL_KILLS").map_or(20, |runs| runs.parse().unwrap());
+    let mut killed = 0;
     for seed in 0..runs {
         let mut random = fastrand::Rng::with_seed(seed);
         sandbox.shell("rm -rf work model.smm*");
@@ -105,7 +108,8 @@ fn a_signal_stops_the_build_cleanly() {
 
 #[test]
 fn a_shard_that_changes_while_it_is_read_is_read_again() {
-    let (sandbox, later) = (Sandbox::new(), gzip(shard(2, 1..50)));
+    let sandbox = Sandbox::new();
+    let later = gzip(shard(2, 1..50));
     sandbox.write("in/shard", gzip(shard(1, 1..900)).repeat(60));
     std::fs::create_dir(sandbox.path("work")).unwrap();
     let build = sandbox.command("build in --work work --threads 1").spawn().unwrap();

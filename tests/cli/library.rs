@@ -77,7 +77,8 @@ fn each_mention_has_an_answer_in_its_own_place() {
 #[test]
 fn every_command_has_examples_of_flags_that_exist_and_is_completed() {
     let sandbox = Sandbox::new();
-    let (help, completions) = (sandbox.ok("--help"), sandbox.ok("completions bash"));
+    let help = sandbox.ok("--help");
+    let completions = sandbox.ok("completions bash");
     let listed = help.split("Commands:\n").nth(1).unwrap().split("\n\n").next().unwrap().lines();
     let commands: Vec<_> = listed.filter_map(|line| line.strip_prefix("  ")?.split(' ').next()).collect();
     assert!(commands.contains(&"serve"));

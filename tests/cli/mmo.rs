@@ -48,7 +48,8 @@ fn real_files_give_the_independent_readers_totals() {
 
 #[test]
 fn every_era_gives_the_same_model() {
-    let (sandbox, citations) = (Sandbox::new(), corpus::citations(1, 1..40));
+    let sandbox = Sandbox::new();
+    let citations = corpus::citations(1, 1..40);
     let models = ERAS.map(|era| {
         sandbox.write("in.mmo", corpus::mmo(&citations, era));
         sandbox.fresh_model("in.mmo")
@@ -58,7 +59,8 @@ fn every_era_gives_the_same_model() {
 
 #[test]
 fn files_as_people_save_them_give_the_same_model() {
-    let (sandbox, clean) = (Sandbox::new(), corpus::shard(2, 1..400));
+    let sandbox = Sandbox::new();
+    let clean = corpus::shard(2, 1..400);
     sandbox.write("clean", &clean);
     let expected = sandbox.fresh_model("clean");
     let banner =
@@ -163,11 +165,13 @@ fn an_expanded_short_form_stands_where_the_short_form_is_written() {
 
 #[test]
 fn a_damaged_citation_is_left_out_whole_and_listed() {
-    let (sandbox, mut citations) = (Sandbox::new(), corpus::citations(3, 1..60));
+    let sandbox = Sandbox::new();
+    let mut citations = corpus::citations(3, 1..60);
     citations[30].sentences = vec![Citation::of("", "a=dsyn|b=dsyn/npop|c|d=topp").sentences.remove(0); 3];
     for era in [Era::Y2005, Era::Y2012] {
-        let (before, victim, after) =
-            (corpus::mmo(&citations[..30], era), citations[30].mmo(era), corpus::mmo(&citations[31..], era));
+        let before = corpus::mmo(&citations[..30], era);
+        let victim = citations[30].mmo(era);
+        let after = corpus::mmo(&citations[31..], era);
         sandbox.write("without", format!("{before}{after}"));
         let expected = sandbox.fresh_model("without --method types");
         for (number, line) in victim.lines().enumerate().filter(|(_, line)| line.len() > 20) {
@@ -189,10 +193,12 @@ fn a_damaged_citation_is_left_out_whole_and_listed() {
 
 #[test]
 fn bad_input_fails_the_build_and_leaves_the_model() {
-    let (sandbox, good) = (Sandbox::new(), corpus::shard(4, 1..300));
+    let sandbox = Sandbox::new();
+    let good = corpus::shard(4, 1..300);
     sandbox.write("good", &good);
     sandbox.ok("build good");
-    let (model, packed) = (sandbox.read("model.smm"), gzip(&good));
+    let model = sandbox.read("model.smm");
+    let packed = gzip(&good);
     let mut flipped = packed.clone();
     flipped[packed.len() / 2] ^= 0x55;
     let all_certain: Vec<_> =

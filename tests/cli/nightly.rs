@@ -58,7 +58,8 @@ fn a_night_with_nothing_new_reads_no_shard_and_leaves_the_model_untouched() {
     let sandbox = nightly();
     sandbox.ok("build");
     let inode = || std::fs::metadata(sandbox.path("model.smm")).unwrap().ino();
-    let (before, model) = (inode(), sandbox.read("model.smm"));
+    let before = inode();
+    let model = sandbox.read("model.smm");
     sandbox.write("in/text.out_95.gz", sandbox.read("in/text.out_95.gz"));
     let report = sandbox.json("build");
     assert_eq!(
@@ -160,7 +161,8 @@ fn shards_with_checksums_can_be_counted_in_batches_and_deleted() {
 fn a_half_mounted_disk_is_refused_and_costs_no_work() {
     let sandbox = nightly();
     sandbox.ok("build");
-    let (model, files) = (sandbox.read("model.smm"), sandbox.files("work"));
+    let model = sandbox.read("model.smm");
+    let files = sandbox.files("work");
     sandbox.shell("mkdir away; mv in/*_9[56].gz away");
     assert_contains(&sandbox.fails("build"), "2 of the last build's 12 shards have vanished");
     assert!(sandbox.read("model.smm") == model && sandbox.files("work") == files);

@@ -76,16 +76,19 @@ fn the_same_bytes_change_nothing_even_after_a_rollback() {
 
 #[test]
 fn any_run_of_commands_leaves_what_a_plain_list_would() {
-    let (sandbox, mut random) = (with_models(6), fastrand::Rng::with_seed(7));
+    let sandbox = with_models(6);
+    let mut random = fastrand::Rng::with_seed(7);
     // Each version's number and model.
-    let (mut versions, mut latest) = (Vec::<(u64, u32)>::new(), 0);
+    let mut versions = Vec::<(u64, u32)>::new();
+    let mut latest = 0;
     // The newest version when a rollback began.
     let mut held = None;
     for step in 0..60 {
         let mut keep = usize::MAX;
         match if step == 0 { 0 } else { random.u8(..5) } {
             0 | 1 => {
-                let (model, count) = (random.u32(..6), random.usize(2..6));
+                let model = random.u32(..6);
+                let count = random.usize(2..6);
                 sandbox.ok(&format!("publish m{model} --to store --keep {count}"));
                 if versions.iter().all(|version| version.1 != model) {
                     let number = versions.last().map_or(1, |last| last.0 + 1);
@@ -214,7 +217,8 @@ fn a_manifest_publishes_what_passes_its_gate() {
             (1..=count).map(|pmid| Citation::of(&pmid.to_string(), sentences[pmid % 2])).collect();
         sandbox.write("nightly/shard", corpus::mmo(&citations, Era::Y2012));
     };
-    let (right, wrong) = (["bad|flu=dsyn", "icy|wind=npop"], ["icy|flu=dsyn", "bad|wind=npop"]);
+    let right = ["bad|flu=dsyn", "icy|wind=npop"];
+    let wrong = ["icy|flu=dsyn", "bad|wind=npop"];
     let build = "build --manifest nightly/manifest.toml";
 
     train(right, 10);
@@ -272,7 +276,8 @@ fn a_rare_word_of_private_notes_stays_at_home() {
 fn without_keys_s3_asks_nobody_for_any() {
     // It stands in for both the server and the metadata service, so that a fault here would reach nothing else.
     let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-    let (sandbox, address) = (Sandbox::new(), format!("http://{}", listener.local_addr().unwrap()));
+    let sandbox = Sandbox::new();
+    let address = format!("http://{}", listener.local_addr().unwrap());
     let versions = |store: &str| {
         let mut command = sandbox.command(&format!("versions {store}"));
         command.env_clear().envs([("AWS_ENDPOINT_URL", &address), ("AWS_METADATA_ENDPOINT", &address)]);

@@ -46,7 +46,8 @@ fn fresh_model(sandbox: &Sandbox, live: &BTreeMap<Key, String>) -> Vec<u8> {
 
 #[test]
 fn each_update_gives_the_bytes_of_a_fresh_build_from_the_survivors() {
-    let (sandbox, mut random) = (sandbox(), fastrand::Rng::with_seed(2));
+    let sandbox = sandbox();
+    let mut random = fastrand::Rng::with_seed(2);
     let mut live = BTreeMap::new();
     for number in 1..=6 {
         let added = citations(&mut random, 25);
@@ -64,7 +65,8 @@ fn each_update_gives_the_bytes_of_a_fresh_build_from_the_survivors() {
 
 #[test]
 fn a_gap_is_refused_and_a_partial_download_is_not_read() {
-    let (sandbox, mut random) = (sandbox(), fastrand::Rng::with_seed(3));
+    let sandbox = sandbox();
+    let mut random = fastrand::Rng::with_seed(3);
     let [first, second, third] = [(); 3].map(|()| file(&citations(&mut random, 20), &[]));
     sandbox.write("pubmed/pubmed25n0001.xml.gz", first);
     sandbox.write("pubmed/pubmed25n0002.xml.gz.part", &second[..100]);
@@ -83,7 +85,8 @@ fn a_gap_is_refused_and_a_partial_download_is_not_read() {
 
 #[test]
 fn a_new_baseline_replaces_the_old_year() {
-    let (sandbox, mut random) = (sandbox(), fastrand::Rng::with_seed(4));
+    let sandbox = sandbox();
+    let mut random = fastrand::Rng::with_seed(4);
     let old = ["pubmed/pubmed25n0001.xml.gz", "pubmed/pubmed25n0002.xml.gz"];
     old.iter().for_each(|name| sandbox.write(name, file(&citations(&mut random, 30), &[])));
     sandbox.ok(BUILD);

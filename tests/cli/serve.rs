@@ -140,7 +140,8 @@ fn it_abstains_where_a_choice_cannot_be_written_or_trusted() {
 #[test]
 fn a_bad_request_is_answered_and_the_next_one_too() {
     let mut server = Server::start(&trained(), "--model right --max-request 100KB");
-    let (mut client, sound) = (server.connect(), request("bad"));
+    let mut client = server.connect();
+    let sound = request("bad");
     for (bad, cause) in [
         ("hello\n\n".to_owned(), "not a whole"),
         (sound.replace("</mappings>", ""), "mappings"),
@@ -161,7 +162,8 @@ fn a_bad_request_is_answered_and_the_next_one_too() {
 #[test]
 fn no_change_to_a_request_goes_unanswered() {
     let mut server = Server::start(&trained(), "--model right");
-    let (mut client, mut random) = (server.connect(), fastrand::Rng::with_seed(1));
+    let mut client = server.connect();
+    let mut random = fastrand::Rng::with_seed(1);
     let sound = request("bad").replace("<citation>", "<citation>PMID- 1\nTI  - É bad\n      cold. bad cold");
     let mut lines = server.log.take().unwrap();
     let log = std::thread::spawn(move || {

@@ -66,7 +66,8 @@ fn nlm_record(number: u32, label: &str, title: Option<&str>, sentence: &str) -> 
         Some(title) => ("ab", format!("PMID- 9{number}\nTI  - {title}\nAB  - {sentence}")),
         None => ("ti", format!("PMID- 9{number}\nTI  - {sentence}")),
     };
-    let (in_sentence, in_citation) = (target(start), target(citation.rfind("discharge").unwrap()));
+    let in_sentence = target(start);
+    let in_citation = target(citation.rfind("discharge").unwrap());
     format!(
         "{number}|9{number}.{section}.1|{label}\n{sentence}\n{in_sentence}\n{citation}\n{in_citation}\n\n"
     )

@@ -31,11 +31,13 @@ type Shard = (ShardFiles, Vec<(Document, Terms)>);
 
 impl Count {
     pub fn run(self) -> anyhow::Result<()> {
-        let (normaliser, extraction) = (Normaliser::default(), Extraction::default());
+        let normaliser = Normaliser::default();
+        let extraction = Extraction::default();
         let shards = self.load(&normaliser)?;
         self.write_pairs(&shards, extraction)?;
 
-        let (started, space) = (Instant::now(), Workspace::new(&self.work, self.memory_mib << 20));
+        let started = Instant::now();
+        let space = Workspace::new(&self.work, self.memory_mib << 20);
         shards.par_iter().try_for_each(|(files, documents)| {
             let mut counts = CountsWriter::create(&files.counts, extraction, space.memory_a_thread())?;
             documents.iter().try_for_each(|(document, terms)| counts.add(document, terms))?;
@@ -62,7 +64,8 @@ impl Count {
         let shards = sensemill_parse::run(&Counting(normaliser), self.shards.len(), |number, lane| {
             let [citations, counts] =
                 ["smc", "smn"].map(|ending| self.work.join(format!("{number}.{ending}")));
-            let (mut stored, mut documents) = (CitationsWriter::create(&citations, 32 << 20)?, Vec::new());
+            let mut stored = CitationsWriter::create(&citations, 32 << 20)?;
+            let mut documents = Vec::new();
             lane.drain(&mut Source::open(&self.shards[number], &ReadOptions::default())?, |product| {
                 documents
                     .extend(product.documents().map(|(document, terms)| (document.clone(), terms.clone())));
@@ -75,8 +78,8 @@ impl Count {
     }
 
     fn write_pairs(&self, shards: &[Shard], extraction: Extraction) -> std::io::Result<()> {
-        let (mut out, mut features) =
-            (BufWriter::new(File::create(self.work.join("pairs.tsv"))?), Vec::new());
+        let mut out = BufWriter::new(File::create(self.work.join("pairs.tsv"))?);
+        let mut features = Vec::new();
         for (document, terms) in shards.iter().flat_map(|(_, documents)| documents) {
             for (index, span) in document.spans().iter().enumerate() {
                 terms.features(index, extraction, |feature| features.push(feature));

@@ -88,7 +88,9 @@ impl Generate {
     }
 
     fn write(&self, shard: u64, templates: &[Template], folder: &Path) -> anyhow::Result<(Written, Totals)> {
-        let (mut packed, mut citation, mut totals) = (Vec::new(), Vec::new(), Totals::default());
+        let mut packed = Vec::new();
+        let mut citation = Vec::new();
+        let mut totals = Totals::default();
         let mut out: Box<dyn Write> = match self.zstd {
             true => Box::new(zstd::Encoder::new(&mut packed, 1)?.auto_finish()),
             false => Box::new(flate2::write::GzEncoder::new(&mut packed, flate2::Compression::new(4))),

@@ -16,10 +16,11 @@ pub struct Inflate {
 
 impl Inflate {
     pub fn run(self) -> anyhow::Result<()> {
-        let (mut out, mut total) = (vec![0; 256 << 10], 0);
+        let mut out = vec![0; 256 << 10];
+        let mut total = 0;
         for path in self.files {
-            let (mut file, mut inflater) =
-                (BufReader::with_capacity(64 << 10, File::open(path)?), zlib_rs::Inflate::new(true, GZIP));
+            let mut file = BufReader::with_capacity(64 << 10, File::open(path)?);
+            let mut inflater = zlib_rs::Inflate::new(true, GZIP);
             loop {
                 let before = inflater.total_in();
                 let status = inflater.decompress(file.fill_buf()?, &mut out, InflateFlush::NoFlush);

@@ -74,7 +74,8 @@ pub fn load(files: &[PathBuf], novel: usize) -> anyhow::Result<Vec<Template>> {
 }
 
 fn split(bytes: &[u8], templates: &mut Vec<Template>) {
-    let (mut id, mut has_header) = (&b""[..], false);
+    let mut id = &b""[..];
+    let mut has_header = false;
     for line in bytes.split_inclusive(|&byte| byte == b'\n') {
         let utterance = line
             .strip_prefix(b"utterance('")
@@ -133,8 +134,8 @@ impl Template {
                 bytes[..cui].ends_with(b",'C") && bytes[cui..][..7].iter().all(u8::is_ascii_digit);
             if follows_cui && bytes[place.end + quote] == b',' {
                 let types = memmem::find(&bytes[cui..], b"],[").map_or(&[][..], |at| &bytes[cui + at + 3..]);
-                let (types, next) =
-                    (types.split(|&byte| byte == b']').next().unwrap_or_default(), classes.len() as u64);
+                let types = types.split(|&byte| byte == b']').next().unwrap_or_default();
+                let next = classes.len() as u64;
                 match word.senses.iter_mut().find(|sense| bytes[sense.places[0]..][..7] == bytes[cui..][..7])
                 {
                     Some(sense) => sense.places.push(cui),
@@ -148,7 +149,9 @@ impl Template {
     }
 
     fn count(&mut self) -> anyhow::Result<()> {
-        let (mut chunk, mut batch, mut tally) = (Chunk::default(), Batch::default(), Tally::default());
+        let mut chunk = Chunk::default();
+        let mut batch = Batch::default();
+        let mut tally = Tally::default();
         let mut source = Source::new("a template".as_ref(), &self.bytes[..], &ReadOptions::default())?;
         while source.next_chunk(&mut chunk)? {
             chunk.parse(&mut batch)?;

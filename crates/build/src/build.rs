@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use roaring::RoaringBitmap;
 use sensemill_blend::Caps;
 use sensemill_core::{Error, IoContext, Normaliser, Pmid, Result};
+use sensemill_disk::Stamp;
 use sensemill_extract::{Extraction, FEATURE_VERSION};
 use sensemill_merge::ShardFiles;
 use sensemill_model::{Card, Method, Model, Settings, VocabularyUsed};
@@ -15,7 +16,7 @@ use crate::digest::{Key, key_of};
 use crate::labels::Labels;
 use crate::options::{DEFAULT_OUT, INPUT, Overrides};
 use crate::sources::{self, Reading, Shard};
-use crate::work::{CITATIONS, COUNTS, Content, Stamp, WorkFolder};
+use crate::work::{CITATIONS, COUNTS, Content, WorkFolder};
 use crate::{Budget, Manifest, Options, SourceSpec, exclusions, lexicon, mapping};
 
 /// What one form of a lexicon takes in memory, in the normaliser and on its way into the model.

@@ -8,7 +8,7 @@ use sensemill_core::{Error, IoContext, Result};
 use sensemill_corpus::{CitationsWriter, SegmentReader, StoredShard};
 use sensemill_count::{Counting, CountsWriter, Extracted};
 use sensemill_disk::input::zstd_window;
-use sensemill_disk::{AtomicFile, BlockFile};
+use sensemill_disk::{AtomicFile, BlockFile, Stamp};
 use sensemill_extract::Terms;
 use sensemill_parse::{Lane, Source};
 
@@ -18,8 +18,8 @@ use crate::digest::key_of;
 use crate::session::Session;
 use crate::sources::Shard;
 use crate::survey::{Finished, Need, Survey};
-use crate::work::{CITATIONS, COUNTS, Content, Record, Stamp};
-use crate::{Build, ShardCounts, Stage};
+use crate::work::{CITATIONS, COUNTS, Content, Record};
+use crate::{Build, ShardOutcomes, Stage};
 
 /// How often a shard is read before it is given up as still being written.
 const READS: usize = 3;
@@ -92,11 +92,11 @@ impl Session<'_> {
             }
         };
         let finished: Vec<_> = needs.into_iter().filter_map(take).collect();
-        let ShardCounts { parsed, recounted, .. } =
+        let ShardOutcomes { parsed, recounted, .. } =
             tally.into_inner().unwrap_or_else(PoisonError::into_inner);
         let reused = finished.len().saturating_sub(parsed + recounted);
         self.report.shards =
-            ShardCounts { total: shards.len(), parsed, recounted, reused, failed: errors.len() };
+            ShardOutcomes { total: shards.len(), parsed, recounted, reused, failed: errors.len() };
         if errors.len() > 1 && !is_hopeless.into_inner() {
             self.observer
                 .message(&format!("{} shards failed; `sensemill status` gives each reason", errors.len()));

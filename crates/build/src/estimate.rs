@@ -5,6 +5,7 @@ use std::time::{Duration, Instant};
 
 use sensemill_core::{IoContext, Result};
 use sensemill_count::{Counting, Extracted};
+use sensemill_disk::Stamp;
 use sensemill_parse::{Chunk, Source, Stage};
 use serde::Serialize;
 
@@ -12,7 +13,6 @@ use crate::checksum::Hashing;
 use crate::counting::ShardWriter;
 use crate::sources::Shard;
 use crate::survey::{Need, Survey};
-use crate::work::Stamp;
 use crate::{Build, ShardStatus};
 
 const TRIAL: Duration = Duration::from_millis(300);

@@ -4,14 +4,14 @@ use std::io::Write;
 use std::path::PathBuf;
 
 use sensemill_core::{Error, IoContext, Result};
-use sensemill_disk::{AtomicFile, read_json};
+use sensemill_disk::{AtomicFile, Stamp, read_json};
 use serde::{Deserialize, Serialize};
 
 use crate::Build;
 use crate::digest::key_of;
 use crate::sources::Shard;
 use crate::survey::{Finished, Need, Survey};
-use crate::work::{RUNS, Stamp};
+use crate::work::RUNS;
 
 /// How many missing shards a refusal names.
 const NAMED: usize = 100;

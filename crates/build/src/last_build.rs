@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use sensemill_core::{IoContext, Result};
 use sensemill_corpus::Losses;
-use sensemill_disk::{AtomicFile, read_json};
+use sensemill_disk::{AtomicFile, Stamp, read_json};
 use sensemill_model::{Card, Summary};
 use serde::{Deserialize, Serialize};
 
@@ -13,7 +13,7 @@ use crate::digest::{Digest, Key, key_of};
 use crate::labels::labels_key;
 use crate::sources::Shard;
 use crate::survey::Finished;
-use crate::work::{LAST_BUILD, LAST_EXPERIMENT, Stamp};
+use crate::work::{LAST_BUILD, LAST_EXPERIMENT};
 
 /// What a successful build read.
 #[derive(Debug, Serialize, Deserialize)]

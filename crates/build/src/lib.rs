@@ -42,7 +42,7 @@ pub use labels::Labels;
 pub use manifest::Manifest;
 pub use options::Options;
 pub use progress::{Observer, Progress, Silent, Stage};
-pub use report::{Outcome, Report, Restricted, ShardCounts, Shrunk, Success};
+pub use report::{Outcome, Report, Restricted, ShardOutcomes, Shrunk, Success};
 pub use run::Task;
 pub use sources::SourceSpec;
 pub use status::Status;

@@ -44,7 +44,7 @@ pub struct Report {
     /// What came of the manifest's `[publish]`.
     pub published: Option<serde_json::Value>,
     /// What became of the shards.
-    pub shards: ShardCounts,
+    pub shards: ShardOutcomes,
     /// The stored citations that did not survive the merge.
     pub losses: Losses,
     /// How many damaged citations were left out.
@@ -79,7 +79,7 @@ pub struct Report {
 
 /// How many shards a run treated in each way.
 #[derive(Clone, Copy, Debug, Default, Serialize)]
-pub struct ShardCounts {
+pub struct ShardOutcomes {
     /// All of them.
     pub total: usize,
     /// Read and counted.

@@ -9,13 +9,14 @@ use rayon::prelude::*;
 use sensemill_core::{Error, IoContext, Rejects, Restrictions, Result};
 use sensemill_corpus::StoredShard;
 use sensemill_count::ShardCounts;
+use sensemill_disk::Stamp;
 use serde::Serialize;
 
 use crate::Build;
 use crate::checksum::Hashing;
 use crate::digest::{Digest, Key, key_of};
 use crate::sources::Shard;
-use crate::work::{Content, Stamp};
+use crate::work::Content;
 
 /// Output too old to name its options is taken for `metamap -y`'s when it has at least this many spans,
 /// and fewer than one in [`RIVAL_RARITY`] has a rival sense. Without `-y`, about one in four has.

@@ -18,7 +18,7 @@ use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 
 use sensemill_core::{Error, IoContext, Result};
-use sensemill_disk::{AtomicFile, read_json};
+use sensemill_disk::{AtomicFile, Stamp, read_json};
 use serde::{Deserialize, Serialize};
 
 use crate::checksum::Checksum;
@@ -38,28 +38,6 @@ pub(crate) const LAST_EXPERIMENT: &str = "last-experiment.json";
 pub(crate) const LAST_SUCCESS: &str = "last-success.json";
 pub(crate) const REPORT: &str = "report.json";
 const LOCK: &str = "lock";
-
-/// What changes when a file does. It leaves out the device, which differs between machines.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) struct Stamp {
-    pub(crate) bytes: u64,
-    modified: (i64, i64),
-    changed: (i64, i64),
-    inode: u64,
-}
-
-impl Stamp {
-    /// `None` for standard input or a pipe, which cannot be read twice.
-    pub(crate) fn of(path: &Path) -> std::io::Result<Option<Self>> {
-        if path == Path::new("-") {
-            return Ok(None);
-        }
-        let file = fs::metadata(path)?;
-        let modified = (file.mtime(), file.mtime_nsec());
-        let changed = (file.ctime(), file.ctime_nsec());
-        Ok(file.is_file().then(|| Self { bytes: file.len(), modified, changed, inode: file.ino() }))
-    }
-}
 
 /// What is known of one path.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]

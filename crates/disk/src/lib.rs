@@ -18,6 +18,7 @@ mod names;
 mod output;
 mod run;
 mod sorter;
+mod stamp;
 mod table;
 
 pub use atomic::{AtomicFile, folder_of, read_json, sha256_of, write_json};
@@ -28,4 +29,5 @@ pub use names::Names;
 pub use output::check_output;
 pub use run::{Run, RunIndex, RunWriter};
 pub use sorter::Sorter;
+pub use stamp::Stamp;
 pub use table::{Table, TableIndex, TableWriter};

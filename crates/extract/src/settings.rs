@@ -125,16 +125,5 @@ pub enum FeatureSet {
     TermsAndTypes,
 }
 
-impl FromStr for FeatureSet {
-    type Err = serde::de::value::Error;
-
-    fn from_str(text: &str) -> Result<Self, Self::Err> {
-        Self::deserialize(serde::de::value::StrDeserializer::new(text))
-    }
-}
-
-impl fmt::Display for FeatureSet {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.serialize(f)
-    }
-}
+serde_plain::derive_fromstr_from_deserialize!(FeatureSet);
+serde_plain::derive_display_from_serialize!(FeatureSet);

@@ -175,7 +175,8 @@ fn random_text_gives_the_matches_of_a_plain_search() {
     let mut mapper = Mapper::within(Some(&vocabulary), 4000);
     for _ in 0..300 {
         let words = phrase(40);
-        let (mut rest, mut expected) = (&words[..], Vec::new());
+        let mut rest = &words[..];
+        let mut expected = Vec::new();
         while !rest.is_empty() {
             let name = names.iter().filter(|name| rest.starts_with(name)).max_by_key(|name| name.len());
             expected.extend(name.map(|name| format!("{}={}", name.join(" "), name.join("_"))));

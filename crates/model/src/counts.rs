@@ -49,7 +49,8 @@ impl<'a> Counts<'a> {
         let width = |largest: u64| (largest | 1).ilog2() as usize / 8 + 1;
         let (code_width, count_width) =
             pairs.iter().fold((0, 0), |(a, b), (code, count)| (a | code, b | count));
-        let (code_width, count_width) = (width(code_width), width(count_width));
+        let code_width = width(code_width);
+        let count_width = width(count_width);
         record.clear();
         put_number(record, documents);
         record.push((code_width << 4 | count_width) as u8);
@@ -59,12 +60,13 @@ impl<'a> Counts<'a> {
 
     #[inline]
     pub(crate) fn decode(mut record: &'a [u8], types: &'a TypeCodes) -> Option<Self> {
-        let (documents, widths) = (take_number(&mut record)?, usize::from(*record.split_off_first()?));
+        let documents = take_number(&mut record)?;
+        let widths = usize::from(*record.split_off_first()?);
         let (code_width @ 1..=2, count_width @ 1..=8) = (widths >> 4, widths & 15) else { return None };
         let length = record.len() / (code_width + count_width);
         let (codes, counts) = record.split_at(length * code_width);
-        let (codes, counts) =
-            (Packed { bytes: codes, width: code_width }, Packed { bytes: counts, width: count_width });
+        let codes = Packed { bytes: codes, width: code_width };
+        let counts = Packed { bytes: counts, width: count_width };
         Some(Self { documents, codes, counts, length, types })
     }
 

@@ -78,14 +78,16 @@ fn fields(summary: &Summary) -> BTreeMap<String, Value> {
 }
 
 fn shifts(old: &Model, new: &Model, top: usize) -> Result<Vec<Shift>> {
-    let (mut largest, mut floor) = (Vec::new(), 0.0);
+    let mut largest = Vec::new();
+    let mut floor = 0.0;
     let trim = |shifts: &mut Vec<Shift>| {
         shifts.sort_by(|a, b| b.score.abs().total_cmp(&a.score.abs()));
         shifts.truncate(top);
     };
     let mut consider = |feature: &str, semantic_type, before: u64, after: u64| {
         let [old_total, new_total] = [old, new].map(|model| 1.0 + model.feature_total(semantic_type) as f64);
-        let (share, both) = (new_total / (old_total + new_total), before as f64 + after as f64);
+        let share = new_total / (old_total + new_total);
+        let both = before as f64 + after as f64;
         let score = (after as f64 - share * both) / (both * share * (1.0 - share)).sqrt();
         if before != after && score.abs() >= floor {
             largest.push(Shift { feature: feature.into(), semantic_type, old: before, new: after, score });

@@ -1,8 +1,5 @@
 //! The choices that shape a model.
 
-use std::fmt;
-use std::str::FromStr;
-
 use sensemill_extract::Extraction;
 use serde::{Deserialize, Serialize};
 
@@ -34,19 +31,8 @@ pub enum Method {
     Blend,
 }
 
-impl FromStr for Method {
-    type Err = serde::de::value::Error;
-
-    fn from_str(text: &str) -> Result<Self, Self::Err> {
-        Self::deserialize(serde::de::value::StrDeserializer::new(text))
-    }
-}
-
-impl fmt::Display for Method {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.serialize(f)
-    }
-}
+serde_plain::derive_fromstr_from_deserialize!(Method);
+serde_plain::derive_display_from_serialize!(Method);
 
 /// Everything besides the citations, lexicon and vocabulary that a model's bytes depend on.
 #[derive(

@@ -100,7 +100,8 @@ fn strings(mut list: &[u8]) -> impl Iterator<Item = &str> + Clone {
 
 impl<'v> Concept<'v> {
     pub(crate) fn read(mut record: &'v [u8]) -> Option<Self> {
-        let (cui, name) = (take_str(&mut record)?, take_str(&mut record)?);
+        let cui = take_str(&mut record)?;
+        let name = take_str(&mut record)?;
         Some(Self { cui, name, types: take_bytes(&mut record)?, rest: record })
     }
 

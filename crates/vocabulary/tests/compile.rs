@@ -87,7 +87,8 @@ fn english_unsuppressed_rows_are_kept_by_default() -> Result<()> {
 
 #[test]
 fn filters_choose_languages_sources_and_suppressed_rows() -> Result<()> {
-    let (folder, usual) = (release(), Filters::default);
+    let folder = release();
+    let usual = Filters::default;
     let french = compiled(folder.path(), Filters { languages: vec!["fre".into()], ..usual() })?;
     assert_eq!(describe(&french, "C1"), "Rhume [dsyn] Rhume Une infection.");
     let nci = compiled(folder.path(), Filters { sources: vec!["NCI".into()], suppressed: true, ..usual() })?;
@@ -135,12 +136,14 @@ fn the_bytes_depend_on_neither_row_order_nor_threads_nor_memory() {
     let mut compile = |threads: usize, memory| {
         random.shuffle(&mut rows);
         let folder = folder_of(&[("MRCONSO.RRF", &rows.concat()), ("MRSTY.RRF", TYPES)]);
-        let (space, out) = (Workspace::new(folder.path(), memory), folder.path().join("out"));
+        let space = Workspace::new(folder.path(), memory);
+        let out = folder.path().join("out");
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
         pool.install(|| index(&[folder.path()], &out, &Filters::default(), &space)).unwrap();
         (fs::read(out).unwrap(), space.spilt())
     };
-    let (tight, roomy) = (compile(1, 8 << 20), compile(3, 1 << 30));
+    let tight = compile(1, 8 << 20);
+    let roomy = compile(3, 1 << 30);
     assert!(tight.0 == roomy.0 && tight.1 > 0 && roomy.1 == 0);
 }
 
@@ -182,7 +185,8 @@ fn a_table_that_could_be_misread_is_refused() {
 fn a_changed_byte_gives_an_error_and_never_another_answer() -> Result<()> {
     let folder = release();
     compiled(folder.path(), Filters::default())?;
-    let (path, bytes) = (folder.path().join("changed"), fs::read(folder.path().join("out")).unwrap());
+    let path = folder.path().join("changed");
+    let bytes = fs::read(folder.path().join("out")).unwrap();
     for at in 0..bytes.len() {
         fs::write(&path, [&bytes[..at], &[bytes[at] ^ 1], &bytes[at + 1..]].concat()).unwrap();
         let read = Vocabulary::open(&path).and_then(|vocabulary| {

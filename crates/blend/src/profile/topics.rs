@@ -116,3 +116,66 @@ impl TopicSums {
         keep_best(strong.map(|(topic, sum)| (topic, sum as f32)), limit, &mut self.ranked, out);
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::profile::sparse::{entry, id_of};
+
+    const WORDS: u32 = 40;
+
+    fn plain_sums(words: &[Entry], table: &[Vec<(u32, u8)>], strengths: &[u8]) -> Vec<f64> {
+        let mut sums = vec![0.0; TOPICS];
+        for (word, weight) in words.iter().map(parts) {
+            for &(topic, share) in &table[word as usize] {
+                sums[topic as usize] +=
+                    f64::from(weight * u32::from(share) * u32::from(strengths[word as usize]));
+            }
+        }
+        sums
+    }
+
+    fn assert_close(value: f32, one: &[f64], other: &[f64]) {
+        let plain: f64 = one.iter().zip(other).map(|(a, b)| a * b).sum();
+        assert!((f64::from(value) - plain).abs() <= 1e-5 * plain + 1.0, "{value} is not {plain}");
+    }
+
+    #[test]
+    fn sums_match_a_plain_computation_as_words_move_between_them() {
+        let mut random = fastrand::Rng::with_seed(2);
+        let mut topics = Topics::default();
+        let mut table = Vec::new();
+        for _ in 0..WORDS {
+            let row: Vec<_> =
+                (0..random.usize(..9)).map(|_| (random.u32(..64) * 16, random.u8(1..))).collect();
+            topics.entries.extend(row.iter().map(|&(topic, share)| entry(topic, share)));
+            topics.ends.push(topics.entries.len() as u32);
+            topics.strengths.push(random.u8(1..40));
+            table.push(row);
+        }
+        for _ in 0..100 {
+            let words: Vec<_> = (0..20).map(|_| entry(random.u32(..WORDS), random.u8(1..80))).collect();
+            let (moved, kept) = words.split_at(random.usize(..5));
+            let mut rest = TopicSums::default();
+            let mut own = TopicSums::default();
+            rest.set(&words, &topics);
+            moved.iter().for_each(|word| rest.move_word(word, &topics, &mut own));
+
+            let [plain_rest, plain_own] =
+                [kept, moved].map(|part| plain_sums(part, &table, &topics.strengths));
+            assert_close(rest.length().powi(2), &plain_rest, &plain_rest);
+            assert_close(own.length().powi(2), &plain_own, &plain_own);
+            assert_close(rest.dot_sums(&own), &plain_rest, &plain_own);
+
+            let mut best = Vec::new();
+            rest.best(8, &mut best);
+            let mut ranked = Vec::from_iter(0..TOPICS);
+            ranked.sort_by(|&a, &b| plain_rest[b].total_cmp(&plain_rest[a]));
+            assert_eq!(best.len(), 8);
+            assert!(best.iter().all(|topic| ranked[..8].contains(&(id_of(topic) as usize))));
+            let mut plain_best = vec![0.0; TOPICS];
+            best.iter().map(parts).for_each(|(topic, weight)| plain_best[topic as usize] = weight.into());
+            assert_close(rest.dot(&best), &plain_rest, &plain_best);
+        }
+    }
+}

@@ -181,3 +181,56 @@ impl BestTopics {
         row.map(|&cell| (cell & Self::TOPIC, f32::from_bits(cell & !Self::TOPIC)))
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use sensemill_disk::Workspace;
+
+    use super::*;
+    use crate::profile::sparse::entry;
+    use crate::profile::topics::TopicSums;
+    use crate::train::bags::BagWriter;
+
+    #[test]
+    fn each_word_keeps_the_topics_that_a_plain_sort_would() {
+        let mut random = fastrand::Rng::with_seed(4);
+        let mut best = BestTopics { width: 5, rows: vec![0; 5 * 20] };
+        for word in 0..20 {
+            let mut offers: Vec<_> = (0..word).map(|topic| (topic * 50, random.u32(1..30) as f32)).collect();
+            random.shuffle(&mut offers);
+            offers.iter().for_each(|&(topic, value)| best.offer(word, topic as usize, value));
+            offers.sort_by(|a, b| b.1.total_cmp(&a.1).then(b.0.cmp(&a.0)));
+            offers.truncate(5);
+            assert_eq!(Vec::from_iter(best.of(word)), offers);
+        }
+    }
+
+    #[test]
+    fn words_share_topics_only_with_those_of_their_own_subject() -> Result<()> {
+        const SUBJECTS: u32 = 4;
+        const WORDS_A_SUBJECT: u32 = 12;
+        let mut random = fastrand::Rng::with_seed(5);
+        let folder = tempfile::tempdir().unwrap();
+        let mut writer = BagWriter::new(0, &Workspace::new(folder.path(), 1 << 24))?;
+        for _ in 0..2000 {
+            let first = random.u32(..SUBJECTS) * WORDS_A_SUBJECT;
+            let words = random.choose_multiple(first..first + WORDS_A_SUBJECT, 8);
+            writer.push(&Vec::from_iter(words.iter().map(|&word| entry(word, 90))), Some(random.u64(..)))?;
+        }
+        let words = SUBJECTS * WORDS_A_SUBJECT;
+        let topics = find_topics(&Bags::new(vec![writer])?, words as usize)?;
+        let mut sums = TopicSums::default();
+        for word in 0..words {
+            sums.set(&[entry(word, 255)], &topics);
+            for other in 0..words {
+                let cosine = sums.cosine(topics.of_word(&entry(other, 255)).0);
+                let is_same_subject = word / WORDS_A_SUBJECT == other / WORDS_A_SUBJECT;
+                assert!(
+                    if is_same_subject { cosine > 0.3 } else { cosine == 0.0 },
+                    "{word} {other} {cosine}"
+                );
+            }
+        }
+        Ok(())
+    }
+}

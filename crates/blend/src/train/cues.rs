@@ -206,3 +206,58 @@ impl ConceptContexts {
         [window, before, after, last].into_iter().for_each(Sums::clear);
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::profile::passage::Context;
+    use crate::profile::sparse::entry;
+    use crate::profile::type_cues::Cue;
+
+    const TYPES: usize = 3;
+    const LEMMAS: [&str; 4] = ["acute", "oral", "severe", "the"];
+    const FIRST_WORD: usize = Lexicon::EDGE as usize + 1;
+
+    #[test]
+    fn a_cue_is_the_smoothed_log_of_a_count_over_chance() {
+        let mut random = fastrand::Rng::with_seed(3);
+        let lexicon = Lexicon::new(LEMMAS.iter().map(|&lemma| (lemma, 1)), 10);
+        let counts = TypeCounts::new(&lexicon, TYPES);
+        let mut contexts = ConceptContexts::new(&counts);
+        let mut plain = [[0.0f32; TYPES]; LEMMAS.len()];
+        for _ in 0..300 {
+            let code = random.usize(..TYPES);
+            let mentions = [1, 4, 16][random.usize(..3)];
+            contexts.add_types([code].into_iter());
+            for _ in 0..mentions {
+                let word = if random.bool() { code } else { random.usize(..LEMMAS.len()) };
+                let mut context = Context::default();
+                context.window[random.usize(..6)] = (FIRST_WORD + word) as WordId;
+                contexts.add(&Mention { is_resolved: false, last_word: Lexicon::UNKNOWN, context });
+                contexts.add(&Mention { is_resolved: true, last_word: Lexicon::UNKNOWN, context });
+                plain[word][code] += 1.0 / (mentions as f32).sqrt();
+            }
+            contexts.finish(1.0, &counts);
+        }
+
+        let cues = counts.into_cues();
+        let all: f32 = plain.as_flattened().iter().sum();
+        let expected = |word: usize, code: usize| {
+            let share = plain.iter().map(|row| row[code]).sum::<f32>() / all;
+            let added = WINDOW_SMOOTHING.shared * share + WINDOW_SMOOTHING.each;
+            ((plain[word][code] + added) / (plain[word].iter().sum::<f32>() * share + added)).ln()
+        };
+        let mut means = Vec::new();
+        cues.mean_of(&[entry(FIRST_WORD as u32, 30), entry(FIRST_WORD as u32 + 1, 10)], &mut means);
+        let rounding = 0.51 / STEPS;
+        assert_eq!(means.len(), TYPES);
+        for (code, mean) in means.into_iter().enumerate() {
+            assert!(expected(code, code) > 0.5);
+            for word in 0..LEMMAS.len() {
+                let cue = cues.get(Cue::Window, (FIRST_WORD + word) as WordId, code);
+                assert!((cue - expected(word, code)).abs() < rounding, "{cue}");
+            }
+            assert!((mean - 0.75 * expected(0, code) - 0.25 * expected(1, code)).abs() < rounding);
+        }
+    }
+}

@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 use std::time::Duration;
 
 use indicatif::{HumanBytes, HumanCount, HumanDuration};
-use sensemill_build::{Estimate, Observer, Options, Outcome, Publish, Report, ShardCounts, State, Task};
+use sensemill_build::{Estimate, Observer, Options, Outcome, Publish, Report, ShardOutcomes, State, Task};
 use sensemill_core::{Error, Result};
 use sensemill_publish::PublishOptions;
 use sensemill_vocabulary::Vocabulary;
@@ -149,7 +149,7 @@ pub(super) fn open(options: Options) -> Result<(sensemill_build::Build, Option<P
 }
 
 pub(super) fn summary(report: &Report) -> String {
-    let ShardCounts { parsed, recounted, reused, .. } = report.shards;
+    let ShardOutcomes { parsed, recounted, reused, .. } = report.shards;
     let out = report.out.display();
     let seconds = report.seconds.values().sum::<f64>();
     let citations = HumanCount(report.model.as_ref().map_or(0, |model| model.totals.citations));

@@ -50,7 +50,8 @@ impl Info {
                 Card::path_for(&path).display()
             );
         }
-        let (format_version, bytes) = (Model::FORMAT_VERSION, model.file().bytes().len());
+        let format_version = Model::FORMAT_VERSION;
+        let bytes = model.file().bytes().len();
         output::object(&Description { format_version, bytes, sha256, summary: model.summary() }, self.json)
     }
 }

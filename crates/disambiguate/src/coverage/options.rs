@@ -1,8 +1,6 @@
 //! The settings of the coverage method.
 
-use std::fmt;
 use std::path::{Path, PathBuf};
-use std::str::FromStr;
 
 use sensemill_core::{Error, Result};
 use sensemill_similarity::Measure;
@@ -35,19 +33,8 @@ impl SimilarityKind {
     }
 }
 
-impl FromStr for SimilarityKind {
-    type Err = serde::de::value::Error;
-
-    fn from_str(text: &str) -> Result<Self, Self::Err> {
-        Self::deserialize(serde::de::value::StrDeserializer::new(text))
-    }
-}
-
-impl fmt::Display for SimilarityKind {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.serialize(f)
-    }
-}
+serde_plain::derive_fromstr_from_deserialize!(SimilarityKind);
+serde_plain::derive_display_from_serialize!(SimilarityKind);
 
 /// What the coverage method works with. It needs vectors or WordNet.
 #[derive(Clone, Debug)]

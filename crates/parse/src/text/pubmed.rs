@@ -91,8 +91,13 @@ fn end_of_text(record: &[u8]) -> usize {
 }
 
 fn read_citation(record: &str) -> Result<((Pmid, u32), Passages), Fault> {
-    let (mut parser, mut depth, mut is_in_abstract) = (Parser::from_str(record), 0, false);
-    let (mut identity, mut title, mut book_title, mut parts) = (None, None, String::new(), Vec::new());
+    let mut parser = Parser::from_str(record);
+    let mut depth = 0;
+    let mut is_in_abstract = false;
+    let mut identity = None;
+    let mut title = None;
+    let mut book_title = String::new();
+    let mut parts = Vec::new();
     loop {
         match parser.read_event()? {
             // PMIDs and titles deeper down are those of other citations.
@@ -101,10 +106,14 @@ fn read_citation(record: &str) -> Result<((Pmid, u32), Passages), Fault> {
                 "ArticleTitle" if depth <= 2 => title = Some(read_text(&mut parser)?),
                 "BookTitle" => book_title = read_text(&mut parser)?,
                 "AbstractText" if is_in_abstract => parts.push(read_text(&mut parser)?),
-                name => (depth, is_in_abstract) = (depth + 1, is_in_abstract || name == "Abstract"),
+                name => {
+                    depth += 1;
+                    is_in_abstract |= name == "Abstract";
+                }
             },
             Event::End(tag) => {
-                (depth, is_in_abstract) = (depth - 1, is_in_abstract && tag.name().as_ref() != "Abstract")
+                depth -= 1;
+                is_in_abstract &= tag.name().as_ref() != "Abstract";
             }
             Event::Eof => break,
             _ => {}

@@ -1,12 +1,12 @@
 //! Where a server's models come from.
 
 use std::fs::File;
-use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use sensemill_core::{Error, IoContext, Result, hex};
 use sensemill_disambiguate::pulled_vocabulary;
+use sensemill_disk::Stamp;
 use sensemill_model::Model;
 use sensemill_publish::Store;
 use sensemill_serve::ModelName;
@@ -67,8 +67,7 @@ impl Supply {
         match origin {
             Origin::Nothing => Ok(None),
             Origin::File(path) => {
-                let file = path.metadata().cannot("read", path)?;
-                let state = format!("{} {} {}.{}", file.ino(), file.len(), file.ctime(), file.ctime_nsec());
+                let state = format!("{:?}", Stamp::of(path).cannot("read", path)?);
                 load(state, &mut || {
                     let model = private_copy(path)?;
                     let name =
