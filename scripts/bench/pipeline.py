@@ -1,6 +1,5 @@
 """Building from MMO and disambiguating it, beside what it costs merely to inflate the same files."""
 
-import os
 import shutil
 import subprocess
 import tempfile
@@ -108,31 +107,6 @@ def commands(bench: Bench) -> Figures:
         seconds = {command: wall(command) for command in lines}
     seconds["sample_build"] = bench.best(lambda: bench.build("--manifest", ROOT / "data-manifest.toml").wall)
     return {name: round(value * 1000, 1) for name, value in seconds.items()}
-
-
-@benchmark
-def cores(bench: Bench) -> Figures:
-    """How many times as fast as one core each number of cores is, on many shards and on one huge shard."""
-    shards, allowed = bench.mmo(2012), sorted(os.sched_getaffinity(0))
-    counts = [count for count in (1, 2, 4, 8, 16, 32, 64) if count <= len(allowed)]
-    joined = bench.cached(
-        "joined", lambda to: (to / "all.gz").write_bytes(b"".join(map(Path.read_bytes, shards)))
-    )
-
-    def speedups(*arguments: object) -> dict[int, float]:
-        def wall(count: int) -> float:
-            taskset = ["taskset", "-c", ",".join(map(str, allowed[:count]))]
-            return bench.best(lambda: bench.build(*arguments, prefix=taskset).wall)
-
-        one = wall(1)
-        return {count: round(one / wall(count), 2) for count in counts[1:]}
-
-    types = ["--method", "types"]
-    return {
-        "types": speedups(*shards, *types),
-        "default": speedups(*shards),
-        "one_shard": speedups(joined, *types),
-    }
 
 
 @benchmark

@@ -51,6 +51,8 @@ pub struct Counter {
     table: Table,
     /// The table's number for each recent word's lemma.
     features: Memo<u32>,
+    /// For each term of the document, the hash of its text if it has no number.
+    hashes: Vec<Option<u64>>,
     term_handles: Vec<Handle>,
     tally: Tally,
     runs: Vec<Block>,
@@ -79,6 +81,7 @@ impl Counter {
             memory: memory - memory / 16,
             table: Table::new(),
             features: Memo::within(memory / 16),
+            hashes: Vec::new(),
             term_handles: Vec::new(),
             tally: Tally::default(),
             runs: Vec::new(),
@@ -92,9 +95,16 @@ impl Counter {
         let table = &mut self.table;
         table.document += 1;
         self.features.prefetch((0..terms.len()).filter_map(|term| terms.number(term)));
+        let hash_of = |term| terms.number(term).is_none().then(|| stable_hash(terms.text(term).as_bytes()));
+        self.hashes.clear();
+        self.hashes.extend((0..terms.len()).map(hash_of));
+        table.names.prefetch(self.hashes.iter().flatten().copied());
         self.term_handles.clear();
-        self.term_handles.extend((0..terms.len()).map(|term| {
-            let feature = self.features.get_or(terms.number(term), || table.number(terms.text(term)));
+        self.term_handles.extend(self.hashes.iter().enumerate().map(|(term, hash)| {
+            let feature = match *hash {
+                Some(hash) => table.number_by_hash(hash, terms.text(term)),
+                None => self.features.get_or(terms.number(term), || table.number(terms.text(term))),
+            };
             prefetch(&table.seen[feature as usize]);
             Handle { feature, row: NO_ROW }
         }));
@@ -164,7 +174,12 @@ impl Table {
 
     #[inline]
     fn number(&mut self, name: &str) -> u32 {
-        let (feature, is_new) = self.names.number(name.as_bytes());
+        self.number_by_hash(stable_hash(name.as_bytes()), name)
+    }
+
+    #[inline]
+    fn number_by_hash(&mut self, hash: u64, name: &str) -> u32 {
+        let (feature, is_new) = self.names.number(hash, name.as_bytes());
         if is_new {
             self.seen.push(Seen { documents: 0, last_document: 0, row: NO_ROW });
         }

@@ -2,7 +2,7 @@
 
 use hashbrown::HashTable;
 use hashbrown::hash_table::Entry;
-use sensemill_core::stable_hash;
+use sensemill_core::{prefetch, prefetch_all, stable_hash};
 
 /// Where a name lies in the arena. It sits in the table itself to save a cache miss on each lookup.
 #[derive(Clone, Copy, Debug)]
@@ -10,6 +10,13 @@ struct Slot {
     start: u32,
     length: u32,
     number: u32,
+}
+
+impl Slot {
+    #[inline]
+    fn name<'a>(&self, arena: &'a [u8]) -> &'a [u8] {
+        &arena[self.start as usize..][..self.length as usize]
+    }
 }
 
 /// A dictionary that knows its size.
@@ -20,13 +27,20 @@ pub struct Names {
 }
 
 impl Names {
-    /// The number of `name`, and whether it is new.
+    /// Readies the names with these [`stable_hash`]es: first all of their slots, and then all of their bytes.
     #[inline]
-    pub fn number(&mut self, name: &[u8]) -> (u32, bool) {
+    pub fn prefetch(&self, hashes: impl Iterator<Item = u64> + Clone) {
+        let slots = hashes.filter_map(|hash| self.table.iter_hash(hash).next());
+        slots.clone().for_each(prefetch);
+        slots.for_each(|slot| prefetch_all(slot.name(&self.arena)));
+    }
+
+    /// The number of `name`, which has this [`stable_hash`], and whether it is new.
+    #[inline]
+    pub fn number(&mut self, hash: u64, name: &[u8]) -> (u32, bool) {
         let arena = &mut self.arena;
         let next = self.table.len() as u32;
-        let held = |slot: &Slot| &arena[slot.start as usize..][..slot.length as usize];
-        match self.table.entry(stable_hash(name), |slot| held(slot) == name, |slot| stable_hash(held(slot))) {
+        match self.table.entry(hash, |slot| slot.name(arena) == name, |slot| stable_hash(slot.name(arena))) {
             Entry::Occupied(slot) => (slot.get().number, false),
             Entry::Vacant(slot) => {
                 slot.insert(Slot { start: arena.len() as u32, length: name.len() as u32, number: next });
@@ -38,9 +52,7 @@ impl Names {
 
     /// Each name with its number, in no order.
     pub fn iter(&self) -> impl Iterator<Item = (&[u8], u32)> {
-        self.table
-            .iter()
-            .map(|slot| (&self.arena[slot.start as usize..][..slot.length as usize], slot.number))
+        self.table.iter().map(|slot| (slot.name(&self.arena), slot.number))
     }
 
     /// The names end to end, in the order of their numbers.

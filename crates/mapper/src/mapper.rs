@@ -91,9 +91,7 @@ impl Mapper {
             document.end_sentence();
             return Ok(());
         }
-        for token in &mut self.tokens {
-            token.known = self.dictionary.word(&self.text, token.place())?;
-        }
+        self.dictionary.read_words(&self.text, &mut self.tokens)?;
         token::read_gaps(&self.text, &mut self.tokens);
         self.dictionary.read_pairs(&mut self.tokens)?;
         sentences::split(&self.text, &self.tokens, breaks, &mut self.sentences);

@@ -66,11 +66,11 @@ fn confidence(evaluation: &Evaluation) -> Markup {
     });
     let whole = |title| Axis::around(title, [0.0, 1.0]);
     html! { @if !coverage.is_empty() {
-            (Plot { id: "reliability", title: "Reliability", x: whole("confidence"), y: whole("accuracy") }.lines(&reliability))
-            @let x = whole("share of instances answered");
-            @let y = Axis::around("accuracy of the answers", heights(&coverage));
-            (Plot { id: "accuracy-by-coverage", title: "Accuracy against coverage", x, y }.lines(&coverage))
-        } }
+        (Plot { id: "reliability", title: "Reliability", x: whole("confidence"), y: whole("accuracy") }.lines(&reliability))
+        @let x = whole("share of instances answered");
+        @let y = Axis::around("accuracy of the answers", heights(&coverage));
+        (Plot { id: "accuracy-by-coverage", title: "Accuracy against coverage", x, y }.lines(&coverage))
+    } }
 }
 
 fn correlations(text: &str, study: &Study) -> Markup {

@@ -127,9 +127,12 @@ impl<'a> Counter<'a> {
 
     fn count_words(&mut self, holder: Holder) {
         let number = stable_hash(NUMBER.as_bytes());
-        for (at, token) in self.entries.passage.tokens().iter().enumerate() {
-            let item = Item { key: if token.is_number { number } else { token.key }, ..Item::default() };
-            self.words.note(item, holder, |out| {
+        let item_of =
+            |token: &Token| Item { key: if token.is_number { number } else { token.key }, ..Item::default() };
+        let tokens = self.entries.passage.tokens();
+        tokens.iter().for_each(|token| self.words.prefetch(item_of(token), holder));
+        for (at, token) in tokens.iter().enumerate() {
+            self.words.note(item_of(token), holder, |out| {
                 let lemma = if token.is_number { NUMBER.as_bytes() } else { self.entries.lemma(at) };
                 out.extend(lemma.iter().take(LONGEST_WORD + 1));
             });
@@ -139,16 +142,22 @@ impl<'a> Counter<'a> {
     fn count_names(&mut self, holder: Holder) {
         self.entries.find_names();
         let entries = &self.entries;
-        for name in &entries.names {
+        let parts = entries.names.iter().map(|name| {
             let span = &entries.spans[name.span as usize];
             let sense = entries.sense(name.sense);
+            let variant = sense.first_type.into();
             let item = Item {
                 key: sense.key,
                 part: span.term,
-                variant: sense.first_type.into(),
-                is_corroborated: entries.names_for(sense.key) > 1,
+                variant,
                 is_certain: span.is_unambiguous,
+                ..Item::default()
             };
+            (span, sense, item)
+        });
+        parts.clone().for_each(|(.., item)| self.names.prefetch(item, holder));
+        for (span, sense, item) in parts {
+            let item = Item { is_corroborated: entries.names_for(sense.key) > 1, ..item };
             self.names.note(item, holder, |out| {
                 let words = span.words().map(|at| (entries.passage.tokens()[at], entries.lemma(at)));
                 NameText::write(out, entries.cui(sense), sense.first_type, words);

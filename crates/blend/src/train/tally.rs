@@ -6,8 +6,8 @@
 
 use std::ops::Range;
 
-use hashbrown::HashMap;
-use sensemill_core::Result;
+use hashbrown::HashTable;
+use sensemill_core::{Result, prefetch};
 use sensemill_disk::bytes::{put_number, take_number};
 use sensemill_disk::{Merge, Run, Sorter, Workspace};
 
@@ -28,6 +28,15 @@ pub struct Item {
     pub is_certain: bool,
 }
 
+impl Item {
+    /// Each owner has a count of its own.
+    #[inline]
+    fn hash(self, holder: Holder) -> u64 {
+        let owner = holder.stored_owner().wrapping_mul(0x9E37_79B9_7F4A_7C15);
+        self.key ^ (self.part ^ self.variant).wrapping_add(owner).rotate_left(17)
+    }
+}
+
 /// The citation that is being counted.
 #[derive(Clone, Copy, Debug)]
 pub struct Holder {
@@ -35,6 +44,13 @@ pub struct Holder {
     pub number: u32,
     /// The document that it is part of, if that matters.
     pub owner: Option<u64>,
+}
+
+impl Holder {
+    #[inline]
+    fn stored_owner(self) -> u64 {
+        self.owner.map_or(0, |owner| owner.wrapping_add(1))
+    }
 }
 
 /// In how many citations a thing was at all, was corroborated, and was certain.
@@ -46,6 +62,7 @@ pub struct Counts {
 }
 
 struct Slot {
+    hash: u64,
     last_citation: u32,
     counts: Counts,
     record: Range<u32>,
@@ -53,7 +70,7 @@ struct Slot {
 
 /// One thread's counts, in a map that is emptied into sorted runs when it is full.
 pub struct Tally<'a> {
-    slots: HashMap<u64, Slot>,
+    slots: HashTable<Slot>,
     /// For each slot its key, its part, its owner and its text.
     records: Vec<u8>,
     memory: usize,
@@ -63,21 +80,31 @@ pub struct Tally<'a> {
 impl<'a> Tally<'a> {
     pub fn new(space: &'a Workspace, memory: usize) -> Result<Self> {
         let sorter = Sorter::new(space, memory / 2)?;
-        Ok(Self { slots: HashMap::new(), records: Vec::new(), memory: memory / 2, sorter })
+        Ok(Self { slots: HashTable::new(), records: Vec::new(), memory: memory / 2, sorter })
+    }
+
+    /// Readies an item's count.
+    #[inline]
+    pub fn prefetch(&self, item: Item, holder: Holder) {
+        self.slots.iter_hash(item.hash(holder)).take(1).for_each(prefetch);
     }
 
     /// Counts an item, unless this citation had it already. `text` appends what describes it.
     #[inline]
     pub fn note(&mut self, item: Item, holder: Holder, text: impl FnOnce(&mut Vec<u8>)) {
-        let owner = holder.owner.map_or(0, |owner| owner.wrapping_add(1));
-        let apart = (item.part ^ item.variant).wrapping_add(owner.wrapping_mul(0x9E37_79B9_7F4A_7C15));
-        let slot = self.slots.entry(item.key ^ apart.rotate_left(17)).or_insert_with(|| {
-            let start = self.records.len() as u32;
-            self.records.extend([item.key, item.part, owner].map(u64::to_le_bytes).as_flattened());
-            text(&mut self.records);
-            let record = start..self.records.len() as u32;
-            Slot { last_citation: !holder.number, counts: Counts::default(), record }
-        });
+        let owner = holder.stored_owner();
+        let hash = item.hash(holder);
+        let slot = self
+            .slots
+            .entry(hash, |slot| slot.hash == hash, |slot| slot.hash)
+            .or_insert_with(|| {
+                let start = self.records.len() as u32;
+                self.records.extend([item.key, item.part, owner].map(u64::to_le_bytes).as_flattened());
+                text(&mut self.records);
+                let record = start..self.records.len() as u32;
+                Slot { hash, last_citation: !holder.number, counts: Counts::default(), record }
+            })
+            .into_mut();
         let is_new = std::mem::replace(&mut slot.last_citation, holder.number) != holder.number;
         slot.counts.citations += u32::from(is_new);
         slot.counts.corroborated += u32::from(is_new & item.is_corroborated);
@@ -87,7 +114,7 @@ impl<'a> Tally<'a> {
     /// Call it between citations.
     pub fn spill_if_full(&mut self) -> Result<()> {
         // A map or a vector may hold twice the room that it uses, and more while it grows.
-        let used = 3 * self.slots.len() * size_of::<(u64, Slot)>() + 2 * self.records.len();
+        let used = 3 * self.slots.len() * size_of::<Slot>() + 2 * self.records.len();
         if used > self.memory || self.slots.len() > MOST_ITEMS { self.spill() } else { Ok(()) }
     }
 
@@ -98,7 +125,7 @@ impl<'a> Tally<'a> {
 
     fn spill(&mut self) -> Result<()> {
         let mut value = Vec::new();
-        for (_, Slot { counts, record, .. }) in self.slots.drain() {
+        for Slot { counts, record, .. } in self.slots.drain() {
             let record = &self.records[record.start as usize..record.end as usize];
             let (numbers, text) = record.split_at(24);
             let number = |at: usize| u64::from_le_bytes(numbers.as_chunks().0[at]);

@@ -11,6 +11,7 @@
 //! indexing  length │ ids, each ending in a tab
 //! ```
 
+mod entries;
 mod indexing;
 mod lists;
 mod read;

@@ -2,10 +2,11 @@
 
 use std::path::Path;
 
-use sensemill_core::{Deletion, Document, Memo, Owner, Records, Result, Span, stable_hash};
-use sensemill_disk::bytes::{put_bytes, put_number, put_type};
-use sensemill_disk::{AtomicFile, Block, FileWriter, Names, Root};
+use sensemill_core::{Deletion, Document, Owner, Records, Result, Span, stable_hash};
+use sensemill_disk::bytes::{put_bytes, put_number};
+use sensemill_disk::{AtomicFile, Block, FileWriter, Root};
 
+use super::entries::Entries;
 use super::shard::{KIND, MAX_KEY_BYTES, Segment, StoredShard};
 
 /// Any later build must be able to hold one dictionary a thread, whatever its budget.
@@ -20,10 +21,7 @@ pub struct CitationsWriter {
     file: FileWriter,
     root: StoredShard,
     max_dictionary: usize,
-    dictionary: Names,
-    entry_hashes: Vec<u64>,
-    /// The entry of each recent word or span.
-    entries: Memo<u32>,
+    entries: Entries,
     keys: Vec<u8>,
     tags: Vec<u8>,
     indexing: Vec<u8>,
@@ -33,7 +31,7 @@ pub struct CitationsWriter {
     block: Vec<u8>,
     in_block: u32,
     citation: Vec<u8>,
-    entry: Vec<u8>,
+    ids: Vec<u8>,
 }
 
 impl CitationsWriter {
@@ -43,9 +41,7 @@ impl CitationsWriter {
             file: FileWriter::create(path, KIND)?,
             root: StoredShard::default(),
             max_dictionary: MAX_DICTIONARY.min(memory / 3),
-            dictionary: Names::default(),
-            entry_hashes: Vec::new(),
-            entries: Memo::within(memory / 16),
+            entries: Entries::new(memory / 16),
             keys: Vec::new(),
             tags: Vec::new(),
             indexing: Vec::new(),
@@ -55,7 +51,7 @@ impl CitationsWriter {
             block: Vec::new(),
             in_block: 0,
             citation: Vec::new(),
-            entry: Vec::new(),
+            ids: Vec::new(),
         })
     }
 
@@ -108,17 +104,17 @@ impl CitationsWriter {
     }
 
     fn add_indexing(&mut self, document: &Document) {
-        self.entry.clear();
+        self.ids.clear();
         for id in document.indexing() {
-            self.entry.extend(id.as_bytes());
-            self.entry.push(b'\t');
+            self.ids.extend(id.as_bytes());
+            self.ids.push(b'\t');
             self.has_indexing = true;
         }
-        put_bytes(&mut self.indexing, &self.entry);
+        put_bytes(&mut self.indexing, &self.ids);
     }
 
     fn add_citation(&mut self, document: &Document) -> Result<()> {
-        self.entries.prefetch(document.word_numbers().chain(document.span_numbers()));
+        self.entries.read(document);
         self.add_tag(document);
         self.add_indexing(document);
         let out = &mut self.citation;
@@ -135,31 +131,12 @@ impl CitationsWriter {
         let mut hash = stable_hash(&out[content_start..]);
         for sentence in document.sentences() {
             put_number(out, sentence.words.len() as u64);
-            let mut spans = &document.spans()[sentence.spans.clone()];
             for at in sentence.words.clone() {
                 let word = &document.words()[at];
-                let starts_here = |span: &&Span| document.words_of(span)[0] as usize == at;
-                let own;
-                (own, spans) = spans.split_at(spans.iter().take_while(starts_here).count());
-                let number = match own {
-                    [] => document.number_of(word),
-                    [span] => document.number_of_span(span),
-                    _ => None,
-                };
-                let entry = self.entries.get_or(number, || {
-                    self.entry.clear();
-                    put_bytes(&mut self.entry, document.spelling(word).as_bytes());
-                    put_number(&mut self.entry, own.len() as u64);
-                    own.iter().for_each(|span| put_span(&mut self.entry, document, span));
-                    let (entry, is_new) = self.dictionary.number(&self.entry);
-                    if is_new {
-                        self.entry_hashes.push(stable_hash(&self.entry));
-                    }
-                    entry
-                });
+                let entry = self.entries.of_word(at);
                 put_number(out, u64::from(entry) << 2 | word.joint as u64);
                 if document.pmid.is_none() {
-                    hash = mix(hash, self.entry_hashes[entry as usize] ^ word.joint as u64);
+                    hash = mix(hash, self.entries.hash(entry) ^ word.joint as u64);
                 }
             }
             hash = mix(hash, sentence.words.len() as u64);
@@ -175,7 +152,7 @@ impl CitationsWriter {
     }
 
     fn end_whatever_is_full(&mut self) -> Result<()> {
-        if self.dictionary.memory() + size_of_val(&self.entry_hashes[..]) >= self.max_dictionary
+        if self.entries.memory() >= self.max_dictionary
             || self.keys.len() >= MAX_KEY_BYTES
             || self.indexing.len() >= MAX_INDEXING_BYTES
         {
@@ -202,7 +179,7 @@ impl CitationsWriter {
         self.root.segments.push(Segment {
             citations: self.blocks.iter().map(|(citations, _)| citations).sum(),
             keys: file.add_packed(&self.keys)?,
-            dictionary: file.add_packed(self.dictionary.joined())?,
+            dictionary: file.add_packed(self.entries.joined())?,
             blocks: file.add(&self.blocks.to_bytes()?)?,
             tags: Some(file.add_packed(&self.tags)?),
             indexing: std::mem::take(&mut self.has_indexing)
@@ -214,24 +191,8 @@ impl CitationsWriter {
         self.tags.clear();
         self.indexing.clear();
         self.blocks.clear();
-        self.dictionary.clear();
-        self.entry_hashes.clear();
         self.entries.clear();
         Ok(())
-    }
-}
-
-#[inline]
-fn put_span(out: &mut Vec<u8>, document: &Document, span: &Span) {
-    let words = document.words_of(span);
-    put_number(out, (words.len() as u64) << 1 | u64::from(span.is_unambiguous));
-    words.array_windows().for_each(|[word, next]| put_number(out, (next - word - 1).into()));
-    put_number(out, document.senses(span).len() as u64);
-    for sense in document.senses(span) {
-        put_bytes(out, sense.cui.as_bytes());
-        put_bytes(out, sense.name.as_bytes());
-        put_number(out, sense.types.len() as u64);
-        sense.types.iter().for_each(|&semantic_type| put_type(out, semantic_type));
     }
 }
 
