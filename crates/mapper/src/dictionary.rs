@@ -1,11 +1,10 @@
 //! Which concepts a run of words names.
 
 use std::cell::OnceCell;
-use std::hash::BuildHasher;
 use std::ops::Range;
 
-use hashbrown::{DefaultHashBuilder, HashMap, HashTable};
-use sensemill_core::{Numbering, Result, prefetch};
+use hashbrown::HashMap;
+use sensemill_core::{Numbering, Result};
 use sensemill_vocabulary::spelling::{Gap, Speller};
 use sensemill_vocabulary::{KeyHash, Vocabulary};
 use smallvec::SmallVec;
@@ -17,8 +16,6 @@ use crate::token::{Phrase, Token};
 
 /// What a remembered word or run may take: its slot in a table that has just doubled, and its key.
 const BYTES_A_SLOT: usize = 140;
-/// So many words are fetched from memory together.
-const WORDS_A_BATCH: usize = 256;
 
 /// The words that a phrase starts with, and what they name.
 #[derive(Clone, Copy, Debug, Default)]
@@ -59,8 +56,7 @@ pub(crate) struct Dictionary {
     /// For when there is no vocabulary to lend its own.
     speller: OnceCell<Speller>,
     memory: usize,
-    short_words: HashTable<(ShortWord, Known)>,
-    hasher: DefaultHashBuilder,
+    short_words: HashMap<ShortWord, Known>,
     long_words: HashMap<Box<str>, Known>,
     /// Several words, or one with a sign or in a sentence of capitals, by their [codes](code_of).
     runs: HashMap<SmallVec<u32, 4>, (Senses, [bool; 2])>,
@@ -101,31 +97,12 @@ impl Dictionary {
         }
     }
 
-    /// Gives each token what is known of its word.
-    pub(crate) fn read_words(&mut self, text: &str, tokens: &mut [Token]) -> Result<()> {
-        for batch in tokens.chunks_mut(WORDS_A_BATCH) {
-            for short in batch.iter().filter_map(|token| ShortWord::at(text, token.place())) {
-                if let Some((word, known)) = self.short_words.iter_hash(self.hasher.hash_one(short)).next() {
-                    prefetch(word);
-                    prefetch(known);
-                }
-            }
-            for token in batch {
-                token.known = self.word(text, token.place())?;
-            }
-        }
-        Ok(())
-    }
-
     /// What is known of the word at these bytes.
     #[inline]
-    fn word(&mut self, text: &str, place: Range<usize>) -> Result<Known> {
+    pub(crate) fn word(&mut self, text: &str, place: Range<usize>) -> Result<Known> {
         let short = ShortWord::at(text, place.clone());
         let known = match short {
-            Some(short) => self
-                .short_words
-                .find(self.hasher.hash_one(short), |(held, _)| *held == short)
-                .map(|(_, known)| known),
+            Some(short) => self.short_words.get(&short),
             None => self.long_words.get(&text[place.clone()]),
         };
         match known {
@@ -156,12 +133,9 @@ impl Dictionary {
             }
         }
         match short {
-            Some(short) => {
-                let hash_of = |(word, _): &(ShortWord, Known)| self.hasher.hash_one(word);
-                self.short_words.insert_unique(self.hasher.hash_one(short), (short, known), hash_of);
-            }
-            None => _ = self.long_words.insert(word.into(), known),
-        }
+            Some(short) => self.short_words.insert(short, known),
+            None => self.long_words.insert(word.into(), known),
+        };
         Ok(known)
     }
 

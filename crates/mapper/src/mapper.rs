@@ -91,7 +91,9 @@ impl Mapper {
             document.end_sentence();
             return Ok(());
         }
-        self.dictionary.read_words(&self.text, &mut self.tokens)?;
+        for token in &mut self.tokens {
+            token.known = self.dictionary.word(&self.text, token.place())?;
+        }
         token::read_gaps(&self.text, &mut self.tokens);
         self.dictionary.read_pairs(&mut self.tokens)?;
         sentences::split(&self.text, &self.tokens, breaks, &mut self.sentences);
