@@ -447,3 +447,16 @@ fn a_url_is_not_taken_for_a_path() {
         assert_contains(&sandbox.fails(command), "s3:// inputs are not supported");
     }
 }
+
+#[test]
+fn a_bad_link_in_a_folder_is_named_with_its_cause_unless_it_is_hidden() {
+    let sandbox = with_examples();
+    sandbox.write("in/a.txt", "Yellow pus drained.");
+    let inspect = format!("inspect in {VOCABULARY}");
+    sandbox.shell("ln -s nowhere in/.#a.txt");
+    assert_eq!(sandbox.json(&inspect)["citations"], 1);
+    sandbox.shell("ln -s nowhere in/b.txt");
+    assert_contains(&sandbox.fails(&inspect), "cannot read in/b.txt: No such file");
+    sandbox.shell("rm in/b.txt; ln -s ../in in/again");
+    assert_contains(&sandbox.fails(&inspect), "in/again: it links to a folder that holds it");
+}

@@ -6,7 +6,7 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 
 use sensemill_core::{Error, Result};
-use walkdir::{DirEntry, WalkDir};
+use sensemill_disk::files_below;
 
 use crate::numbering::{is_side_file, numbering};
 use crate::text::metamap_lite::text_beside;
@@ -103,20 +103,15 @@ impl Listing {
             return Ok(Self::of_matches(vec![input.into()]));
         }
         let mut found = Vec::new();
-        let is_input = |entry: &DirEntry| {
-            let name = entry.file_name().to_string_lossy();
-            !name.starts_with('.') && !OWN_FILES.iter().any(|ending| name.ends_with(ending))
-        };
-        for entry in WalkDir::new(input).follow_links(true).min_depth(1).into_iter().filter_entry(is_input) {
-            let entry = entry.map_err(|error| Error::input(input, error))?;
-            let path = entry.path();
+        let is_input = |name: &str| !OWN_FILES.iter().any(|ending| name.ends_with(ending));
+        for path in files_below(input, usize::MAX, is_input)? {
             if path.extension() == Some("md5".as_ref()) {
                 let shard = path.with_extension("");
-                if !shard.exists() && stands_in(path) {
+                if !shard.exists() && stands_in(&path) {
                     found.push(shard);
                 }
-            } else if entry.file_type().is_file() {
-                found.push(entry.into_path());
+            } else {
+                found.push(path);
             }
         }
         let listing = Self::sift(found, why_not_a_shard).without_side_files().without_texts_of_json();

@@ -2,20 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
-use sensemill_core::{Error, Result};
-use walkdir::WalkDir;
+use sensemill_core::Result;
+use sensemill_disk::files_below;
 
 pub(super) fn files_under(folder: &Path) -> Result<Vec<PathBuf>> {
-    let mut files = Vec::new();
-    let entries = WalkDir::new(folder).follow_links(true).min_depth(1).max_depth(6).sort_by_file_name();
-    // Archives made on macOS hold a hidden twin of every file.
-    for entry in entries.into_iter().filter_entry(|entry| !name_of(entry.path()).starts_with('.')) {
-        let entry = entry.map_err(|error| Error::input(folder, error))?;
-        if entry.file_type().is_file() {
-            files.push(entry.into_path());
-        }
-    }
-    Ok(files)
+    files_below(folder, 6, |_| true)
 }
 
 pub(super) fn named<'a>(files: &'a [PathBuf], name: &str) -> Option<&'a Path> {
