@@ -120,7 +120,7 @@ def test_the_documented_example_runs(package, small, repository):
 
 
 def test_the_libraries_need_no_training_crate(repository):
-    command = ["cargo", "tree", "--locked", "-p", "sensemill-python", "-e", "normal", "--prefix", "none"]
+    command = ["cargo", "tree", "--locked", "-Fextension", "-psensemill-python", "-enormal", "--prefix=none"]
     crates = set(
         re.findall(
             r"^sensemill-(\w+)", subprocess.check_output(command, cwd=repository, text=True), re.MULTILINE
